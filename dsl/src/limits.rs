@@ -1,0 +1,19 @@
+//! The limits on rule files. Each is far above real use, and input past one is refused by name.
+
+/// The size of one rule file, in bytes.
+pub const FILE_BYTES: usize = 8 << 20;
+
+/// How deep brackets, expressions, patterns, types and imports may nest.
+pub const NESTING: usize = 256;
+
+/// The commutative ops and or-patterns with names in one pattern. Each doubles the ways to match.
+pub const CHOICES: usize = 12;
+
+/// The parts of one type of the language, such as `[(Int, Value)]`, which has four.
+pub const TYPE_PARTS: usize = 512;
+
+/// How many errors, and how many warnings, one run shows.
+pub const DIAGNOSTICS: usize = 100;
+
+/// Stack that holds [`NESTING`] levels in every phase, in a debug build too.
+pub(crate) const COMPILER_STACK: usize = 256 << 20;

@@ -1,0 +1,94 @@
+//! Op definitions, read from `.td` files by the installed `llvm-tblgen`.
+
+mod discover;
+mod records;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{env, fs};
+
+pub use self::discover::installed_dialects;
+use crate::tables::{Enum, OpSchema, Results};
+
+/// The ops and enums of one dialect.
+#[derive(Default)]
+pub struct Dialect {
+    pub ops: BTreeMap<String, Arc<OpDefinition>>,
+    /// The enums that the ops' codecs refer to by index.
+    pub enums: Vec<Enum>,
+}
+
+#[derive(Clone)]
+pub struct OpDefinition {
+    pub schema: OpSchema,
+    /// The ODS and C++ names of its traits and interfaces.
+    pub traits: Vec<String>,
+    /// [`Results::Given`] if they cannot be inferred.
+    pub results: Results,
+    /// The op that ends its regions implicitly.
+    pub terminator: Option<String>,
+}
+
+impl OpDefinition {
+    pub fn has_trait(&self, name: &str) -> bool {
+        self.traits.iter().any(|own| own == name)
+    }
+}
+
+/// The folder that holds MLIR 22's `bin`, `include` and `lib`.
+///
+/// It is `MLIR_SYS_220_PREFIX` as set now, or else as set when this crate was built.
+pub fn mlir_prefix() -> Result<PathBuf, String> {
+    let prefix = env::var_os("MLIR_SYS_220_PREFIX").or(option_env!("MLIR_SYS_220_PREFIX").map(Into::into));
+    prefix.map(PathBuf::from).ok_or_else(|| "set MLIR_SYS_220_PREFIX to the folder that MLIR 22 is installed in".into())
+}
+
+/// A dialect of the installed MLIR, or `None` if it has none of that name.
+pub fn installed(name: &str) -> Result<Option<Arc<Dialect>>, String> {
+    static LOADED: Mutex<BTreeMap<String, Arc<Dialect>>> = Mutex::new(BTreeMap::new());
+    let loaded = || LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(dialect) = loaded().get(name) {
+        return Ok(Some(dialect.clone()));
+    }
+    let Some(files) = discover::op_files(name)? else { return Ok(None) };
+    let mut dialect = Dialect::default();
+    for file in files {
+        records::read(&tablegen(&file, &[], None)?, name, &mut dialect)?;
+    }
+    Ok(Some(loaded().entry(name.into()).or_insert(Arc::new(dialect)).clone()))
+}
+
+/// A dialect from the user's own file. Every file that this reads is added to `inputs`.
+pub fn from_file(name: &str, file: &Path, includes: &[PathBuf], inputs: &mut Vec<PathBuf>) -> Result<Dialect, String> {
+    inputs.push(fs::canonicalize(file).map_err(|error| format!("cannot read `{}`: {error}", file.display()))?);
+    let mut includes = includes.to_vec();
+    includes.push(file.with_file_name("."));
+    let mut dialect = Dialect::default();
+    records::read(&tablegen(file, &includes, Some(inputs))?, name, &mut dialect)?;
+    if dialect.ops.is_empty() {
+        return Err(format!("`{}` defines no op of a dialect `{name}`", file.display()));
+    }
+    Ok(dialect)
+}
+
+/// The records of a `.td` file, as JSON.
+fn tablegen(file: &Path, includes: &[PathBuf], inputs: Option<&mut Vec<PathBuf>>) -> Result<Vec<u8>, String> {
+    let prefix = mlir_prefix()?;
+    let tool = prefix.join("bin/llvm-tblgen");
+    let mut command = Command::new(&tool);
+    for folder in includes.iter().chain([&prefix.join("include")]) {
+        command.arg("-I").arg(folder);
+    }
+    let output = command.args(["--dump-json", "--"]).arg(file).output();
+    let output = output.map_err(|error| format!("cannot run `{}`: {error}", tool.display()))?;
+    if let Some(inputs) = inputs {
+        discover::included_files(file, includes, inputs);
+    }
+    if !output.status.success() {
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        return Err(format!("TableGen rejects `{}`:\n{}", file.display(), complaint.trim_end()));
+    }
+    Ok(output.stdout)
+}

@@ -1,0 +1,160 @@
+// Making, reading, copying and verifying ops.
+
+#include "bridge.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/PatternMatch.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+
+#include <numeric>
+
+// An attribute to set, or to remove if it is null.
+struct Setting {
+  StringRef name;
+  Attribute value;
+  bool isInherent;
+};
+
+struct Description {
+  StringRef name;
+  ArrayRef<Setting> settings;
+  Operation *original;
+  ArrayRef<Type> results;
+  ArrayRef<Value> operands;
+  size_t regions;
+};
+
+static void insert(Operation *op, Block *block, Operation *before) {
+  block->getOperations().insert(before ? before->getIterator() : block->end(), op);
+}
+
+extern "C" {
+
+// A detached op. It is null, with a diagnostic, if MLIR refuses its name or its properties.
+Operation *meliorate_make(Location location, const Description *description) {
+  MLIRContext *context = location.getContext();
+  OperationName name(description->name, context);
+  Dialect *dialect = name.getDialect();
+  if (!name.isRegistered() && !(dialect ? dialect->allowsUnknownOperations() : context->allowsUnregisteredDialects()))
+    return emitError(location, "the context has no such op: register its dialect, or allow unregistered dialects"), nullptr;
+
+  Operation *op = Operation::create(location, name, description->results, description->operands, NamedAttrList(),
+                                    OpaqueProperties(nullptr), BlockRange(), description->regions);
+  NamedAttrList properties, attributes(op->getRawDictionaryAttrs());
+  if (Operation *original = description->original) {
+    attributes = original->getRawDictionaryAttrs();
+    if (original->getPropertiesStorageSize())
+      properties = dyn_cast_or_null<DictionaryAttr>(original->getPropertiesAsAttribute());
+  }
+  for (const Setting &setting : description->settings) {
+    bool isProperty = name.isRegistered() ? setting.isInherent && op->getPropertiesStorageSize() : bool(properties.get(setting.name));
+    NamedAttrList &list = isProperty ? properties : attributes;
+    setting.value ? list.set(setting.name, setting.value) : list.erase(setting.name);
+  }
+  op->setDiscardableAttrs(attributes.getDictionary(context));
+  auto complain = [&] { return emitError(location); };
+  if (!properties.empty() && failed(op->setPropertiesFromAttribute(properties.getDictionary(context), complain)))
+    return op->destroy(), nullptr;
+  return op;
+}
+
+bool meliorate_infer(Operation *op, Sink<Type> sink) {
+  SmallVector<Type> types;
+  auto inference = dyn_cast<InferTypeOpInterface>(op);
+  if (!inference || failed(inference.inferReturnTypes(op->getContext(), op->getLoc(), op->getOperands(), op->getRawDictionaryAttrs(),
+                                                      op->getPropertiesStorage(), op->getRegions(), types)))
+    return false;
+  if (llvm::is_contained(types, Type()))
+    return false;
+  llvm::for_each(types, sink);
+  return true;
+}
+
+// A new op with the name, result types, attributes and properties of a prototype.
+Operation *meliorate_instantiate(Operation *prototype, Location location, const ArrayRef<Value> *operands,
+                                 const ArrayRef<Block *> *successors, Block *block, Operation *before) {
+  Operation *op = Operation::create(location, prototype->getName(), prototype->getResultTypes(), *operands,
+                                    prototype->getRawDictionaryAttrs(), prototype->getPropertiesStorage(), *successors,
+                                    prototype->getNumRegions());
+  insert(op, block, before);
+  return op;
+}
+
+void meliorate_copy_regions(Operation *from, Operation *to) {
+  IRMapping mapping;
+  for (auto [source, target] : llvm::zip(from->getRegions(), to->getRegions()))
+    source.cloneInto(&target, mapping);
+}
+
+// Copies ops in order. Each value of `from` becomes the one of `to`, and each copied result its copy.
+void meliorate_copy(ArrayRef<Operation *> ops, const ArrayRef<Value> *from, const ArrayRef<Value> *to, Block *block,
+                    Operation *before, const Sink<Operation *> *sink) {
+  IRMapping mapping;
+  mapping.map(*from, *to);
+  for (Operation *op : ops) {
+    Operation *copy = op->clone(mapping);
+    insert(copy, block, before);
+    (*sink)(copy);
+  }
+}
+
+Block *meliorate_split_block(Block *block, Operation *before) {
+  return block->splitBlock(before ? before->getIterator() : block->end());
+}
+
+Operation *meliorate_last_op(Block *block) { return block->empty() ? nullptr : &block->back(); }
+
+// Drops the op's own uses, and those of the ops in it.
+void meliorate_drop_references(Operation *op) { op->dropAllReferences(); }
+
+// Tells a pattern driver of new ops, then replaces the root through it.
+void meliorate_replace(RewriterBase *rewriter, Operation *root, ArrayRef<Operation *> created, const ArrayRef<Value> *values) {
+  if (OpBuilder::Listener *listener = rewriter->getListener())
+    for (Operation *op : created)
+      listener->notifyOperationInserted(op, {});
+  if (values)
+    values->empty() ? rewriter->eraseOp(root) : rewriter->replaceOp(root, *values);
+}
+
+const void *meliorate_properties(Operation *op) {
+  return op->isRegistered() ? op->getPropertiesStorage().as<void *>() : nullptr;
+}
+
+Attribute meliorate_properties_attribute(Operation *op) {
+  return op->getPropertiesStorageSize() ? op->getPropertiesAsAttribute() : Attribute();
+}
+
+Attribute meliorate_discardable(Operation *op) { return op->getRawDictionaryAttrs(); }
+
+// Where in an op's properties an inherent attribute, or an array of segment sizes, is stored, or -1.
+// The generated accessor only copies what is there, so it is run on storage that holds its own offsets.
+intptr_t meliorate_offset(Operation *like, StringRef name, bool isSegmentSizes) {
+  if (!like->isRegistered() || !like->getPropertiesStorageSize())
+    return -1;
+  Operation *op = Operation::create(like->getLoc(), like->getName(), {}, {}, NamedAttrList(), OpaqueProperties(nullptr), BlockRange(), 0);
+  MutableArrayRef<uint32_t> storage(op->getPropertiesStorage().as<uint32_t *>(), op->getPropertiesStorageSize() / 4);
+  SmallVector<uint32_t> saved(storage);
+  std::iota(storage.begin(), storage.end(), 1);
+  Attribute found = op->getInherentAttr(name).value_or(Attribute());
+  llvm::copy(saved, storage.begin());
+  uint32_t mark = 0;
+  if (found && isSegmentSizes)
+    mark = cast<DenseI32ArrayAttr>(found)[0];
+  else
+    std::memcpy(&mark, &found, sizeof(mark));
+  op->destroy();
+  return mark && mark <= saved.size() ? (mark - 1) * 4 : -1;
+}
+
+// The op's own verifier: the part before its regions are looked at, or the part after.
+bool meliorate_verify(Operation *op, bool afterRegions) {
+  OperationName name = op->getName();
+  return !name.isRegistered() || succeeded(afterRegions ? name.verifyRegionInvariants(op) : name.verifyInvariants(op));
+}
+
+bool meliorate_lacks_terminator(Block *block) {
+  Operation *parent = block->getParentOp();
+  bool mayLack = !parent || (block->getParent()->hasOneBlock() && parent->mightHaveTrait<OpTrait::NoTerminator>());
+  return !mayLack && (block->empty() || !block->back().mightHaveTrait<OpTrait::IsTerminator>());
+}
+
+} // extern "C"

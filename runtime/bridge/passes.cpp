@@ -1,0 +1,157 @@
+// Passes that forward to Rust, diagnostics, threads, and mlir-opt's main.
+
+#include "bridge.h"
+#include "mlir/IR/Threading.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassRegistry.h"
+#include "mlir/Tools/mlir-opt/MlirOptMain.h"
+
+#include <deque>
+#include <mutex>
+
+struct OptionInfo {
+  StringRef name, doc, defaultValue;
+  bool isFlag;
+};
+
+// A pass that Rust defines. Its strings live as long as `state`.
+struct PassInfoFromRust {
+  void *state;
+  StringRef name, doc;
+  ArrayRef<OptionInfo> options;
+  void (*drop)(void *);
+  bool (*check)(void *, ArrayRef<StringRef> values, Sink<StringRef> complain);
+  void (*initialize)(void *, MLIRContext *);
+  bool (*run)(void *, Operation *, ArrayRef<StringRef> values);
+};
+
+namespace {
+
+using SharedInfo = std::shared_ptr<const PassInfoFromRust>;
+
+SharedInfo share(const PassInfoFromRust *info) {
+  return SharedInfo(new PassInfoFromRust(*info), [](const PassInfoFromRust *last) { last->drop(last->state), delete last; });
+}
+
+TypeID identify(StringRef name) {
+  static std::mutex mutex;
+  static llvm::StringMap<SelfOwningTypeID> identities;
+  std::lock_guard<std::mutex> guard(mutex);
+  return identities[name];
+}
+
+class RustPass : public Pass {
+public:
+  explicit RustPass(SharedInfo shared) : Pass(identify(shared->name)), info(std::move(shared)) {
+    for (const OptionInfo &option : info->options) {
+      if (option.isFlag)
+        flags.emplace_back(*this, option.name, llvm::cl::desc(option.doc), llvm::cl::init(option.defaultValue == "true"));
+      else
+        texts.emplace_back(*this, option.name, llvm::cl::desc(option.doc), llvm::cl::init(option.defaultValue.str()));
+    }
+  }
+
+  StringRef getName() const override { return info->name; }
+  StringRef getArgument() const override { return info->name; }
+  StringRef getDescription() const override { return info->doc; }
+  bool canScheduleOn(RegisteredOperationName) const override { return true; }
+  std::unique_ptr<Pass> clonePass() const override { return std::make_unique<RustPass>(info); }
+
+  LogicalResult initializeOptions(StringRef text, function_ref<LogicalResult(const Twine &)> onError) override {
+    Sink<StringRef> complain{&onError, [](void *handler, StringRef message) { (void)(*static_cast<decltype(onError) *>(handler))(message); }};
+    return success(succeeded(Pass::initializeOptions(text, onError)) && info->check(info->state, values(), complain));
+  }
+
+  LogicalResult initialize(MLIRContext *context) override { return info->initialize(info->state, context), success(); }
+
+  void runOnOperation() override {
+    if (!info->run(info->state, getOperation(), values()))
+      signalPassFailure();
+  }
+
+private:
+  SmallVector<StringRef> values() {
+    SmallVector<StringRef> values;
+    auto flag = flags.begin();
+    auto text = texts.begin();
+    for (const OptionInfo &option : info->options)
+      values.push_back(option.isFlag ? StringRef(*flag++ ? "true" : "false") : StringRef(text++->getValue()));
+    return values;
+  }
+
+  SharedInfo info;
+  std::deque<Option<bool>> flags;
+  std::deque<Option<std::string>> texts;
+};
+
+} // namespace
+
+struct Note {
+  Location location;
+  StringRef message;
+};
+
+extern "C" {
+
+// Null, after a call of `complain`, if the options are wrong.
+Pass *meliorate_pass_new(const PassInfoFromRust *info, StringRef options, Sink<StringRef> complain) {
+  auto pass = std::make_unique<RustPass>(share(info));
+  auto onError = [&](const Twine &message) { return complain(message.str()), failure(); };
+  return succeeded(pass->initializeOptions(options, onError)) ? pass.release() : nullptr;
+}
+
+// False if the name is taken, on which MLIR would abort.
+bool meliorate_pass_register(const PassInfoFromRust *info) {
+  SharedInfo shared = share(info);
+  if (PassInfo::lookup(info->name) || PassPipelineInfo::lookup(info->name) || llvm::cl::getRegisteredOptions().count(info->name))
+    return false;
+  registerPass([shared] { return std::make_unique<RustPass>(shared); });
+  return true;
+}
+
+bool meliorate_pass_add(OpPassManager *manager, StringRef name, StringRef options, const Sink<StringRef> *complain) {
+  const PassRegistryEntry *entry = PassInfo::lookup(name);
+  entry = entry ? entry : PassPipelineInfo::lookup(name);
+  manager->setNesting(OpPassManager::Nesting::Implicit);
+  auto onError = [&](const Twine &message) { return (*complain)(message.str()), failure(); };
+  return entry && succeeded(entry->addToPipeline(*manager, options, onError));
+}
+
+// The severities are those of `DiagnosticSeverity`: 1 is a warning, 2 an error and 3 a remark.
+void meliorate_diagnose(Location location, uint32_t severity, StringRef message, ArrayRef<Note> notes) {
+  InFlightDiagnostic diagnostic = location.getContext()->getDiagEngine().emit(location, DiagnosticSeverity(severity));
+  diagnostic << message;
+  for (const Note &note : notes)
+    diagnostic.attachNote(note.location) << note.message;
+}
+
+size_t meliorate_threads(MLIRContext *context) { return context->getNumThreads(); }
+
+void meliorate_parallel(MLIRContext *context, size_t count, Sink<size_t> work) { parallelFor(context, 0, count, work); }
+
+// A module that the verifier has not seen, or null.
+Operation *meliorate_parse_unverified(MLIRContext *context, StringRef text, StringRef name) {
+  return parseSourceString<ModuleOp>(text, ParserConfig(context, /*verifyAfterParse=*/false), name).release();
+}
+
+// Lists a flag in --help, and makes the command line accept it. Rust reads it itself. The strings are static.
+void meliorate_add_flag(StringRef name, StringRef doc, StringRef value, bool needsValue) {
+  static auto *flags = new std::deque<llvm::cl::list<std::string>>;
+  flags->emplace_back(name, llvm::cl::desc(doc), llvm::cl::value_desc(value),
+                      needsValue ? llvm::cl::ValueRequired : value.empty() ? llvm::cl::ValueDisallowed : llvm::cl::ValueOptional);
+}
+
+// Parses the command line, and gives the names of the input and of the output.
+void meliorate_opt_parse(ArrayRef<char *> arguments, DialectRegistry *registry, const Sink<StringRef> *sink) {
+  auto [input, output] = registerAndParseCLIOptions(arguments.size(), const_cast<char **>(arguments.data()),
+                                                    "MLIR's optimizer driver, with passes written in Meliorate\n", *registry);
+  (*sink)(input), (*sink)(output);
+}
+
+bool meliorate_opt_run(const ArrayRef<char *> *arguments, DialectRegistry *registry, StringRef input, StringRef output) {
+  return succeeded(MlirOptMain(arguments->size(), const_cast<char **>(arguments->data()), input, output, *registry));
+}
+
+} // extern "C"

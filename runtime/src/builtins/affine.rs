@@ -1,0 +1,72 @@
+//! Affine maps and expressions.
+
+use super::numbers::affine;
+use crate::cx::{Cx, Outcome};
+use crate::raw::{AffineExpr, AffineMap, Binary, ExprKind};
+use crate::val::Val;
+
+fn expressions(list: Val) -> Vec<AffineExpr> {
+    list.items().iter().map(|item| item.expr()).collect()
+}
+
+pub fn affine_map(dims: Val, symbols: Val, results: Val, cx: &mut Cx) -> Outcome {
+    cx.spend(64 * results.items().len())?;
+    cx.or_fault("make an affine map", AffineMap::new(cx.setup.context, dims.int(), symbols.int(), &mut expressions(results))).map(Val::Map)
+}
+
+pub fn map_dims(map: Val, _: &mut Cx) -> Outcome {
+    Ok(map.map().dims().into())
+}
+
+pub fn map_symbols(map: Val, _: &mut Cx) -> Outcome {
+    Ok(map.map().symbols().into())
+}
+
+pub fn map_results(map: Val, cx: &mut Cx) -> Outcome {
+    cx.list(map.map().results())
+}
+
+pub fn affine_constant(number: Val, cx: &mut Cx) -> Outcome {
+    cx.spend(16)?;
+    Ok(AffineExpr::number(cx.setup.context, number.int()).into())
+}
+
+pub fn dim(position: Val, cx: &mut Cx) -> Outcome {
+    cx.or_fault("make an affine expression", AffineExpr::variable(cx.setup.context, position.int(), false)).map(Val::Expr)
+}
+
+pub fn symbol(position: Val, cx: &mut Cx) -> Outcome {
+    cx.or_fault("make an affine expression", AffineExpr::variable(cx.setup.context, position.int(), true)).map(Val::Expr)
+}
+
+pub fn ceildiv(left: Val, right: Val, cx: &mut Cx) -> Outcome {
+    affine(left.expr(), Binary::CeilDiv, right.expr(), cx)
+}
+
+pub fn substitute(expression: Val, dims: Val, cx: &mut Cx) -> Outcome {
+    cx.spend(16 + dims.items().len())?;
+    cx.or_fault("substitute", expression.expr().substitute(&expressions(dims))).map(Val::Expr)
+}
+
+macro_rules! leaves {
+    ($($name:ident: $kind:ident),*) => {$(
+        pub fn $name(expression: Val, _: &mut Cx) -> Outcome {
+            Ok(if let ExprKind::$kind(number) = expression.expr().kind() { number.into() } else { Val::None })
+        }
+    )*};
+}
+
+leaves!(match_dim: Dim, match_symbol: Symbol, match_number: Number);
+
+macro_rules! operators {
+    ($($name:ident: $operator:ident),*) => {$(
+        pub fn $name(expression: Val, cx: &mut Cx) -> Outcome {
+            match expression.expr().kind() {
+                ExprKind::Binary(Binary::$operator, left, right) => cx.list([left, right]),
+                _ => Ok(Val::None),
+            }
+        }
+    )*};
+}
+
+operators!(match_plus: Plus, match_times: Times, match_floordiv: FloorDiv, match_ceildiv: CeilDiv, match_mod: Mod);

@@ -1,0 +1,297 @@
+//! For `retype`: finds the values that must share a type, and what keeps a group from changing.
+
+use meliorate_dsl::tables::RuleId;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::traverse::for_each_nested;
+use crate::cx::{Cx, Done};
+use crate::raw::{Block, Op, Severity, Symbols, Trait, Type, Value};
+
+/// Something that has a type which the type rules change.
+#[derive(Clone, Copy, Eq, Hash, PartialEq)]
+pub enum Member {
+    Value(Value),
+    /// An input of a function, or a result, counted on from the inputs.
+    Signature(Op, usize),
+    /// A symbol, such as a global, that holds the type in an attribute.
+    Symbol(Op),
+}
+
+type Id = usize;
+type Ids = SmallVec<[Id; 4]>;
+
+struct Node {
+    member: Member,
+    ty: Type,
+    leader: Id,
+    /// Whether what defines it can give it the new type.
+    is_produced: bool,
+}
+
+pub struct Groups {
+    nodes: Vec<Node>,
+    ids: FxHashMap<Member, Id>,
+    /// The operands that are passed on, by their op and position.
+    forwarded: FxHashSet<(Op, usize)>,
+    obstacles: Vec<(Id, Op)>,
+    symbols: Symbols,
+    /// The ops that a rule covers, outer ones first, each with the members that it touches.
+    covered: Vec<(Op, RuleId, Ids)>,
+}
+
+/// What is to change.
+pub struct Changes {
+    pub members: Vec<Member>,
+    pub rewrites: Vec<(Op, RuleId)>,
+}
+
+pub fn plan(cx: &mut Cx, top: Op) -> Done<Changes> {
+    let (nodes, ids, forwarded, obstacles, covered) = Default::default();
+    let mut groups = Groups { nodes, ids, forwarded, obstacles, symbols: Symbols::new(), covered };
+    let mut ops = Vec::new();
+    for_each_nested(top, &mut |op, _| ops.push(op));
+    cx.only_matches = true;
+    for op in ops {
+        cx.begin(op);
+        groups.add_op(cx, op).map_err(|_| cx.report_fault())?;
+    }
+    cx.only_matches = false;
+    groups.decide(cx)
+}
+
+impl Groups {
+    fn node(&mut self, cx: &mut Cx, member: Member, ty: Type) -> Done<Option<Id>> {
+        if cx.convert(ty)?.is_none_or(|new| new == ty) {
+            return Ok(None);
+        }
+        Ok(Some(*self.ids.entry(member).or_insert_with(|| {
+            self.nodes.push(Node { member, ty, leader: self.nodes.len(), is_produced: false });
+            self.nodes.len() - 1
+        })))
+    }
+
+    fn value(&mut self, cx: &mut Cx, value: Value) -> Done<Option<Id>> {
+        self.node(cx, Member::Value(value), value.ty())
+    }
+
+    fn values(&mut self, cx: &mut Cx, values: impl IntoIterator<Item = Value>) -> Done<Ids> {
+        values.into_iter().filter_map(|value| self.value(cx, value).transpose()).collect()
+    }
+
+    /// A node, or none, for each input and result of a function, and the number of inputs.
+    fn signature(&mut self, cx: &mut Cx, function: Op) -> Done<Option<(Vec<Option<Id>>, usize)>> {
+        let Some((inputs, results)) = function.signature().and_then(Type::function_parts) else { return Ok(None) };
+        let nodes = inputs.iter().chain(&results).enumerate().map(|(position, &ty)| self.node(cx, Member::Signature(function, position), ty));
+        Ok(Some((nodes.collect::<Done<_>>()?, inputs.len())))
+    }
+
+    /// The node of a symbol that is no function.
+    fn held(&mut self, cx: &mut Cx, op: Op) -> Done<Option<Id>> {
+        let types = op.attributes().into_iter().filter_map(|attribute| attribute.held_type());
+        types.map(|ty| self.node(cx, Member::Symbol(op), ty)).find_map(Result::transpose).transpose()
+    }
+
+    fn leader(&mut self, mut id: Id) -> Id {
+        while self.nodes[id].leader != id {
+            self.nodes[id].leader = self.nodes[self.nodes[id].leader].leader;
+            id = self.nodes[id].leader;
+        }
+        id
+    }
+
+    fn unite(&mut self, ids: &[Id]) {
+        for pair in ids.windows(2) {
+            let (first, second) = (self.leader(pair[0]), self.leader(pair[1]));
+            self.nodes[first.max(second)].leader = first.min(second);
+        }
+    }
+
+    /// Two things that have one type. If they do not, `op` allows what this does not understand.
+    fn pair(&mut self, first: Option<Id>, second: Option<Id>, op: Op) {
+        match (first, second) {
+            (Some(first), Some(second)) if self.nodes[first].ty == self.nodes[second].ty => self.unite(&[first, second]),
+            _ => self.block(first.into_iter().chain(second), op),
+        }
+    }
+
+    fn block(&mut self, ids: impl IntoIterator<Item = Id>, op: Op) {
+        self.obstacles.extend(ids.into_iter().map(|id| (id, op)));
+    }
+
+    fn produce(&mut self, ids: impl IntoIterator<Item = Id>) {
+        ids.into_iter().for_each(|id| self.nodes[id].is_produced = true);
+    }
+
+    fn pass_on(&mut self, cx: &mut Cx, (user, position): (Op, usize), target: Option<Id>) -> Done {
+        let source = user.operand(position).map_or(Ok(None), |operand| self.value(cx, operand))?;
+        self.forwarded.extend(source.map(|_| (user, position)));
+        self.pair(source, target, user);
+        Ok(())
+    }
+
+    fn add_op(&mut self, cx: &mut Cx, op: Op) -> Done {
+        let mut defined = self.values(cx, op.results().chain(op.regions().filter_map(|region| region.first()).flat_map(Block::arguments)))?;
+        for block in op.regions().flat_map(|region| region.blocks().skip(1)) {
+            let arguments = self.values(cx, block.arguments())?;
+            self.produce(arguments);
+        }
+        let is_symbol = op.result_count() == 0 && op.parent().is_some_and(|parent| parent.has(Trait::SymbolTable));
+        if !self.add_function(cx, op)? && is_symbol {
+            defined.extend(self.held(cx, op)?);
+        }
+        self.add_references(cx, op)?;
+        self.add_flows(cx, op)?;
+
+        let mut touched = defined.clone();
+        let mut open: Ids = defined.iter().copied().filter(|&id| !self.nodes[id].is_produced).collect();
+        for (position, operand) in op.operands().enumerate() {
+            let id = self.value(cx, operand)?;
+            touched.extend(id);
+            open.extend(id.filter(|_| !self.forwarded.contains(&(op, position))));
+        }
+        if cx.setup.remarks {
+            self.remark_on_types(cx, op)?;
+        }
+        if open.is_empty() {
+            return Ok(());
+        }
+        match self.covering_rule(cx, op)? {
+            Some(rule) => {
+                self.produce(defined);
+                self.covered.push((op, rule, touched));
+            }
+            None => self.block(open, op),
+        }
+        Ok(())
+    }
+
+    fn covering_rule(&mut self, cx: &mut Cx, op: Op) -> Done<Option<RuleId>> {
+        let Some(plan) = cx.treatment(op).plan else { return Ok(None) };
+        if cx.try_plan(op, plan)?.is_none() {
+            return Ok(None);
+        }
+        let rule = cx.rule;
+        if !cx.tables.rules[rule].keeps && op.region_count() > 0 {
+            // A copy of a region would not have the changes that are planned for the ops in it.
+            let mut values = Vec::new();
+            for_each_nested(op, &mut |inner, _| values.extend(inner.operands().chain(inner.results())));
+            if !self.values(cx, values.into_iter().chain(op.blocks().flat_map(Block::arguments)))?.is_empty() {
+                return Ok(None);
+            }
+        }
+        for tied in std::mem::take(&mut cx.converter.ties) {
+            let tied = self.values(cx, tied)?;
+            self.unite(&tied);
+        }
+        Ok(Some(rule))
+    }
+
+    fn add_function(&mut self, cx: &mut Cx, op: Op) -> Done<bool> {
+        let Some((slots, _)) = self.signature(cx, op)? else { return Ok(false) };
+        self.produce(slots.iter().flatten().copied());
+        for (argument, slot) in op.blocks().take(1).flat_map(Block::arguments).zip(slots) {
+            let argument = self.value(cx, argument)?;
+            self.produce(argument);
+            self.pair(argument, slot, op);
+        }
+        Ok(true)
+    }
+
+    /// Calls, and other ops that name a symbol or call a value.
+    fn add_references(&mut self, cx: &mut Cx, op: Op) -> Done {
+        let (mut arguments, results) = (op.call_arguments(), self.values(cx, op.results())?);
+        let symbols: Vec<Op> = op.attributes().into_iter().flat_map(|attribute| self.symbols.referred_to(op, attribute)).collect();
+        for symbol in symbols {
+            let signature = self.signature(cx, symbol)?;
+            let fits = |(slots, inputs): &&(Vec<_>, usize)| arguments.as_ref().is_some_and(|own| own.len() == *inputs && slots.len() == inputs + op.result_count());
+            if let Some((slots, inputs)) = signature.as_ref().filter(fits) {
+                for (position, &slot) in arguments.take().into_iter().flatten().zip(slots) {
+                    self.pass_on(cx, (op, position), slot)?;
+                }
+                for (result, &slot) in op.results().zip(&slots[*inputs..]) {
+                    let result = self.value(cx, result)?;
+                    self.pair(result, slot, op);
+                }
+                self.produce(results.clone());
+                continue;
+            }
+            let members: Ids = match &signature {
+                Some((slots, _)) => slots.iter().flatten().copied().collect(),
+                None => self.held(cx, symbol)?.into_iter().collect(),
+            };
+            if results.is_empty() {
+                self.block(members.clone(), op);
+            } else if op.has(Trait::Constant) && op.results().map(Value::ty).eq(symbol.signature()) {
+                self.produce(results.clone());
+            }
+            self.unite(&[&members[..], &results].concat());
+        }
+        if arguments.is_some_and(|arguments| arguments.start == 1) && op.operand(0).is_some_and(|callee| callee.ty().is_function()) {
+            let operands = self.values(cx, op.operands())?;
+            self.unite(&[&operands[..], &results].concat());
+            self.produce(results);
+            self.forwarded.extend((0..op.operand_count()).map(|position| (op, position)));
+        }
+        Ok(())
+    }
+
+    /// Branches, regions, returns and selects.
+    fn add_flows(&mut self, cx: &mut Cx, op: Op) -> Done {
+        if op.region_count() > 0 || op.successor_count() > 0 {
+            let mut flows = op.flows();
+            // MLIR gives them in the order of a hash table.
+            flows.sort_by_key(|flow| flow.operand);
+            for flow in &flows {
+                let target = self.value(cx, flow.target)?;
+                self.produce(target);
+                self.pass_on(cx, (flow.user, flow.operand), target)?;
+            }
+            let reached: FxHashSet<Value> = flows.iter().map(|flow| flow.target).collect();
+            let unreached = self.values(cx, op.successors().flat_map(Block::arguments).filter(|argument| !reached.contains(argument)))?;
+            self.block(unreached, op);
+        }
+        if op.operand_count() == 0 {
+            return Ok(());
+        }
+        if let (true, Some(result)) = (op.has(Trait::Select), op.result(0)) {
+            let result = self.value(cx, result)?;
+            self.produce(result);
+            (1..op.operand_count()).try_for_each(|position| self.pass_on(cx, (op, position), result))?;
+        } else if let (true, Some(parent)) = (op.has(Trait::ReturnLike), op.parent())
+            && let Some((slots, inputs)) = self.signature(cx, parent)?
+        {
+            slots[inputs..].iter().enumerate().try_for_each(|(position, &slot)| self.pass_on(cx, (op, position), slot))?;
+        }
+        Ok(())
+    }
+
+    fn remark_on_types(&mut self, cx: &mut Cx, op: Op) -> Done {
+        let inputs = op.signature().and_then(Type::function_parts).map(|(inputs, _)| inputs);
+        for ty in op.results().map(Value::ty).chain(inputs.into_iter().flatten()) {
+            if cx.convert(ty)?.is_none() {
+                let reason = cx.why_unconvertible(ty)?;
+                cx.report(Severity::Remark, op, format!("`{ty}` is left as it is: {reason}"));
+            }
+        }
+        Ok(())
+    }
+
+    fn decide(mut self, cx: &mut Cx) -> Done<Changes> {
+        let mut is_blocked = vec![false; self.nodes.len()];
+        let unproduced = (0..self.nodes.len()).filter(|&id| !self.nodes[id].is_produced).map(|id| (id, cx.setup.anchor));
+        for (id, op) in [self.obstacles.clone(), unproduced.collect()].concat() {
+            if !std::mem::replace(&mut is_blocked[self.leader(id)], true) && cx.setup.remarks {
+                let plan = cx.treatment(op).plan;
+                let (reasons, _) = cx.reasons(op, plan)?;
+                let reason = if reasons.is_empty() { "no rule covers it".into() } else { reasons.join("; ") };
+                cx.report(Severity::Remark, op, format!("'{}' keeps a group of `{}` as it is: {reason}", op.name(), self.nodes[id].ty));
+            }
+        }
+        let changes: Vec<bool> = (0..self.nodes.len()).map(|id| !is_blocked[self.leader(id)]).collect();
+        Ok(Changes {
+            members: self.nodes.iter().zip(&changes).filter(|(_, changes)| **changes).map(|(node, _)| node.member).collect(),
+            rewrites: self.covered.iter().filter(|(_, _, ids)| ids.iter().any(|&id| changes[id])).map(|&(op, rule, _)| (op, rule)).collect(),
+        })
+    }
+}

@@ -1,0 +1,157 @@
+//! A tool like `mlir-opt`, with passes written in rules beside MLIR's own.
+//!
+//! ```no_run
+//! meliorate::rules! {
+//!     use dialect arith;
+//!     rule add_zero: arith.addi(x, constant(0)) => x;
+//!     pass "tidy" = fixpoint(add_zero);
+//! }
+//!
+//! fn main() -> std::process::ExitCode {
+//!     meliorate::opt::Tool::new([rules()]).run()
+//! }
+//! ```
+
+use std::collections::BTreeSet;
+use std::ffi::{CString, OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::Path;
+use std::process::ExitCode;
+use std::{env, fs};
+
+use melior::dialect::DialectRegistry;
+
+use crate::raw::{CommandLine, add_flag};
+use crate::{Observer, Rules};
+
+/// MLIR's parser, verifier and printer recurse on nested regions.
+const STACK: usize = 512 << 20;
+
+/// `mlir-opt` registers these flags after the passes, and aborts if a pass has taken one.
+const LATER_FLAGS: [&str; 16] = [
+    "o", "allow-unregistered-dialect", "dump-pass-pipeline", "emit-bytecode", "emit-bytecode-version", "irdl-file",
+    "list-passes", "no-implicit-module", "output-split-marker", "pass-pipeline", "run-reproducer", "show-dialects",
+    "split-input-file", "verify-diagnostics", "verify-each", "verify-roundtrip",
+];
+
+type Loader = fn(&Path) -> Result<Rules, String>;
+
+/// The `main` of an `-opt` tool. It has all of `mlir-opt`'s flags, dialects and passes, and
+/// `--explain`, `--trace` and `--rule-stats`.
+pub struct Tool {
+    rules: Vec<Rules>,
+    registry: DialectRegistry,
+    loader: Option<Loader>,
+}
+
+impl Tool {
+    /// A tool with the passes of these rules. Of two passes with one name, the later is taken.
+    pub fn new(rules: impl IntoIterator<Item = Rules>) -> Tool {
+        Tool { rules: rules.into_iter().collect(), registry: crate::registry(), loader: None }
+    }
+
+    /// The dialects that the tool knows, to add your own to.
+    pub fn registry(&self) -> &DialectRegistry {
+        &self.registry
+    }
+
+    /// Adds the flag `--rules FILE`. The loader gives the file's rules, or an error to print.
+    pub fn loading_rules(self, loader: Loader) -> Tool {
+        Tool { loader: Some(loader), ..self }
+    }
+
+    /// Runs on the process's command line. Call it once.
+    pub fn run(self) -> ExitCode {
+        match stacker::grow(STACK, || self.try_run()) {
+            Ok(true) => ExitCode::SUCCESS,
+            Ok(false) => ExitCode::FAILURE,
+            Err(message) => {
+                eprintln!("{}", message.trim_end());
+                ExitCode::FAILURE
+            }
+        }
+    }
+
+    fn try_run(mut self) -> Result<bool, String> {
+        let arguments: Vec<OsString> = env::args_os().collect();
+        if let Some(loader) = self.loader {
+            add_flag("rules", "Interpret the passes of a rule file", "file", true);
+            for path in flag_values(&arguments, "rules", true) {
+                self.rules.push(loader(Path::new(path))?);
+            }
+        }
+        add_flag("explain", "Say for each op why each rule, or the named one, declines", "rule", false);
+        add_flag("trace", "Show each rewrite by a rule as a diff", "", false);
+        add_flag("rule-stats", "Count how often each rule is tried, and how often it applies", "", false);
+        let has = |flag: &str| !flag_values(&arguments, flag, false).is_empty();
+        let observer = self.observer(flag_values(&arguments, "explain", false).pop(), has("trace"))?;
+        let observer = observer.or(has("rule-stats").then(Observer::new));
+        self.register(observer.as_ref())?;
+
+        let words = arguments.iter().filter_map(|argument| CString::new(argument.clone().into_vec()).ok());
+        let succeeded = run_to_output(&CommandLine::parse(Vec::from_iter(words).leak(), &self.registry));
+        if let Some(observer) = observer.filter(|_| has("rule-stats")) {
+            eprint!("{}", observer.statistics());
+        }
+        succeeded
+    }
+
+    fn observer(&self, explained: Option<&OsStr>, traces: bool) -> Result<Option<Observer>, String> {
+        let mut observer = Observer::new().printing();
+        if let Some(name) = explained.map(OsStr::to_string_lossy) {
+            if !name.is_empty() && self.rules.iter().flat_map(|rules| &rules.tables().rules).all(|rule| rule.name != name) {
+                return Err(format!("error: --explain: no rule is named `{name}`"));
+            }
+            observer = observer.explaining(Some(&name));
+        }
+        Ok(if traces { Some(observer.tracing()) } else { explained.map(|_| observer) })
+    }
+
+    fn register(&self, observer: Option<&Observer>) -> Result<(), String> {
+        melior::utility::register_all_passes();
+        let mut names = BTreeSet::new();
+        for rules in self.rules.iter().rev() {
+            let observed = observer.map_or(rules.clone(), |observer| rules.observed(observer));
+            for name in rules.passes().filter(|name| names.insert(*name)) {
+                if LATER_FLAGS.contains(&name) || name.starts_with("mlir-") || observed.register_pass(name).is_err() {
+                    return Err(format!("error: the name of the pass `{name}` is taken by a pass or a flag of MLIR's"));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The value of each use of a flag. It is empty where there is none.
+fn flag_values<'a>(arguments: &'a [OsString], flag: &str, takes_next: bool) -> Vec<&'a OsStr> {
+    let (mut values, mut rest) = (Vec::new(), arguments.iter().skip(1).take_while(|argument| *argument != "--"));
+    while let Some(argument) = rest.next().map(|argument| argument.as_bytes()) {
+        match argument.strip_prefix(b"--").or(argument.strip_prefix(b"-")).and_then(|word| word.strip_prefix(flag.as_bytes())) {
+            Some([]) if takes_next => values.extend(rest.next().map(OsString::as_os_str)),
+            Some([]) => values.push(OsStr::new("")),
+            Some([b'=', value @ ..]) => values.push(OsStr::from_bytes(value)),
+            _ => {}
+        }
+    }
+    values
+}
+
+/// MLIR deletes its output file when it fails. So it writes to a draft, which then takes the file's place.
+fn run_to_output(command: &CommandLine) -> Result<bool, String> {
+    let given = Path::new(OsStr::from_bytes(&command.output));
+    let cannot_write = |error: std::io::Error| format!("error: cannot write `{}`: {error}", given.display());
+    if command.output == b"-" || given == Path::new("/dev/stdout") {
+        return Ok(command.run(b"-"));
+    }
+    if fs::metadata(given).is_ok_and(|found| !found.is_file()) {
+        // LLVM removes only regular files.
+        return Ok(command.run(&command.output));
+    }
+    let path = fs::canonicalize(given).unwrap_or_else(|_| given.to_owned());
+    let draft = meliorate_dsl::files::draft_beside(&path).map_err(cannot_write)?.into_temp_path();
+    let succeeded = command.run(draft.as_os_str().as_bytes());
+    if succeeded {
+        draft.persist(&path).map_err(|error| cannot_write(error.error))?;
+    }
+    Ok(succeeded)
+}

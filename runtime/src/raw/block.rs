@@ -1,0 +1,111 @@
+//! Regions, blocks and values.
+
+use std::iter::successors;
+
+use mlir_sys as c;
+
+use super::bridge::*;
+use super::{Block, FromC, Location, Op, Region, ToC, Type, Use, Value};
+
+impl Region {
+    forward!(fn first() -> Option<Block> = mlirRegionGetFirstBlock;);
+
+    pub(crate) fn blocks(self) -> impl Iterator<Item = Block> {
+        successors(self.first(), |block| block.next())
+    }
+
+    /// Adds an empty block after another of this region, or at its start.
+    pub(crate) fn add_block(self, after: Option<Block>) -> Block {
+        assert!(after.is_none_or(|block| block.region() == self));
+        // SAFETY: the region takes the new block, and holds `after`.
+        unsafe {
+            let block = c::mlirBlockCreate(0, std::ptr::null(), std::ptr::null());
+            c::mlirRegionInsertOwnedBlockAfter(self.to_c(), after.to_c(), block);
+            Block::from_c(block)
+        }
+    }
+}
+
+/// Every block that the runtime sees is in a region.
+impl Block {
+    forward! {
+        fn first() -> Option<Op> = mlirBlockGetFirstOperation;
+        fn next() -> Option<Block> = mlirBlockGetNextInRegion;
+        fn parent() -> Option<Op> = mlirBlockGetParentOperation;
+        fn region() -> Region = mlirBlockGetParentRegion;
+        fn argument_count() -> usize = mlirBlockGetNumArguments;
+        fn add_argument(ty: Type, location: Location) -> Value = mlirBlockAddArgument;
+    }
+
+    pub(crate) fn last(self) -> Option<Op> {
+        meliorate_last_op(self)
+    }
+
+    pub(crate) fn ops(self) -> impl Iterator<Item = Op> {
+        // SAFETY: each op is in this block.
+        successors(self.first(), |op| FromC::from_c(unsafe { c::mlirOperationGetNextInBlock(op.to_c()) }))
+    }
+
+    pub(crate) fn arguments(self) -> impl ExactSizeIterator<Item = Value> {
+        // SAFETY: the positions are in range, and no argument is ever removed.
+        (0..self.argument_count()).map(move |position| Value::from_c(unsafe { c::mlirBlockGetArgument(self.to_c(), position as isize) }))
+    }
+
+    /// Puts a detached op before another of this block, or at its end.
+    pub(crate) fn insert(self, op: Op, before: Option<Op>) {
+        assert!(op.block().is_none() && before.is_none_or(|before| before.block() == Some(self)));
+        // SAFETY: the block takes the op, and holds `before`.
+        unsafe { c::mlirBlockInsertOwnedOperationBefore(self.to_c(), before.to_c(), op.to_c()) }
+    }
+
+    /// Moves `first` and the ops after it to a new block after this one.
+    pub(crate) fn split(self, first: Option<Op>) -> Block {
+        assert!(first.is_none_or(|first| first.block() == Some(self)));
+        meliorate_split_block(self, first)
+    }
+
+    /// Copies ops into this block, with each value of `from` replaced by the one of `to`.
+    pub(crate) fn add_copies(self, ops: &[Op], from: &[Value], to: &[Value], before: Option<Op>) -> Vec<Op> {
+        gather(|sink| meliorate_copy(ops.into(), &from.into(), &to.into(), self, before, &sink)).0
+    }
+
+    pub(crate) fn lacks_terminator(self) -> bool {
+        meliorate_lacks_terminator(self)
+    }
+}
+
+impl Value {
+    forward! {
+        fn ty() -> Type = mlirValueGetType;
+        fn set_type(ty: Type) = mlirValueSetType;
+        fn location() -> Location = mlirValueGetLocation;
+        /// The use that was made last.
+        fn newest_use() -> Option<Use> = mlirValueGetFirstUse;
+        fn definition() -> Option<Op> = mlirOpResultGetOwner if mlirValueIsAOpResult;
+        fn owning_block() -> Option<Block> = mlirBlockArgumentGetOwner if mlirValueIsABlockArgument;
+        fn argument_number() -> Option<usize> = mlirBlockArgumentGetArgNumber if mlirValueIsABlockArgument;
+    }
+
+    #[inline]
+    pub(crate) fn replace_with(self, other: Value) {
+        if self != other {
+            // SAFETY: the values differ; MLIR would loop for ever otherwise.
+            unsafe { c::mlirValueReplaceAllUsesOfWith(self.to_c(), other.to_c()) }
+        }
+    }
+
+    pub(crate) fn block(self) -> Option<Block> {
+        self.definition().map_or_else(|| self.owning_block(), Op::block)
+    }
+
+    pub(crate) fn users(self) -> impl Iterator<Item = Op> {
+        successors(self.newest_use(), |found| found.next()).map(Use::owner)
+    }
+}
+
+impl Use {
+    forward! {
+        fn next() -> Option<Use> = mlirOpOperandGetNextUse;
+        fn owner() -> Op = mlirOpOperandGetOwner;
+    }
+}

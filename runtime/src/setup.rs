@@ -1,0 +1,48 @@
+//! What all threads share while one pass runs.
+
+use std::sync::OnceLock;
+
+use meliorate_dsl::tables::{OpId, Pass};
+use rustc_hash::FxHashMap;
+
+use crate::fields::Access;
+use crate::options::OptionValue;
+use crate::raw::{Attr, Context, Name, Op};
+use crate::rules::Rules;
+
+pub struct Setup {
+    pub rules: Rules,
+    /// Its index in the tables. Rules that run as melior patterns have none.
+    pass: Option<usize>,
+    pub context: Context,
+    /// The op that the pass runs on.
+    pub anchor: Op,
+    /// The anchor and its attributes, which tell whether a later anchor has the same data layout.
+    pub identity: (Op, Attr),
+    /// A value for each option of the tables.
+    pub options: Vec<OptionValue>,
+    /// Whether to say why ops were left alone.
+    pub remarks: bool,
+    /// The name of each op of the tables, and how to read its fields, which is learned from the first such op.
+    pub ops: Vec<(Name, OnceLock<Access>)>,
+    ids: FxHashMap<Name, OpId>,
+}
+
+impl Setup {
+    pub fn new(rules: Rules, pass: Option<usize>, anchor: Op, options: Vec<OptionValue>, remarks: bool) -> Setup {
+        let context = anchor.context();
+        let ops: Vec<_> = rules.tables().ops.iter().map(|op| (context.name(&op.name), OnceLock::new())).collect();
+        let ids = ops.iter().enumerate().map(|(id, (name, _))| (*name, id)).collect();
+        Setup { rules, pass, context, anchor, identity: (anchor, anchor.discardable_attributes()), options, remarks, ops, ids }
+    }
+
+    pub fn pass(&self) -> Option<&Pass> {
+        self.pass.map(|pass| &self.rules.tables().passes[pass])
+    }
+
+    /// Which op of the tables this is, if the rules name it.
+    #[inline]
+    pub fn id(&self, op: Op) -> Option<OpId> {
+        self.ids.get(&op.name()).copied()
+    }
+}
