@@ -1,6 +1,7 @@
 // Passes that forward to Rust, diagnostics, threads, and mlir-opt's main.
 
 #include "bridge.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Threading.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/Pass.h"

@@ -59,6 +59,11 @@ impl Observer {
         Observer { prints: true, ..self }
     }
 
+    /// Lists the rules of all these passes in the counts, whether the passes run or not.
+    pub fn expect(&self, rules: &crate::Rules) {
+        rules.tables().passes.iter().for_each(|pass| self.start(rules.tables(), pass));
+    }
+
     /// The log so far.
     pub fn log(&self) -> String {
         self.record().log.clone()

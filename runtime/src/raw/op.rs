@@ -138,7 +138,7 @@ impl Op {
 
     /// Where ops of this name store an array of `count` segment sizes.
     pub(crate) fn find_segments(self, name: &str, count: usize) -> Option<SegmentSlot> {
-        self.attribute(name.as_bytes())?.i32_array().filter(|sizes| count > 0 && sizes.len() == count)?;
+        _ = self.attribute(name.as_bytes())?.i32_array().filter(|sizes| count > 0 && sizes.len() == count)?;
         // SAFETY: it is an array of sizes, and not empty.
         usize::try_from(unsafe { meliorate_offset(self, name.into(), true) }).ok().map(|offset| SegmentSlot(self.name(), offset, count))
     }

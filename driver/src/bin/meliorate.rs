@@ -1,0 +1,58 @@
+//! Checks, expands and tests rule files.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Parser;
+use meliorate_dsl::core::Program;
+
+/// Checks, expands and tests Meliorate's rule files.
+#[derive(Parser)]
+#[command(name = "meliorate", version)]
+enum Command {
+    /// Reports the errors and warnings in rule files and in what they import.
+    Check {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Prints the Rust that a rule file expands to.
+    Expand { file: PathBuf },
+    /// Runs the `.mlir` cases in a folder, and compares each with the `.snap` file beside it.
+    Test {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// A rule file for every case, besides those that its `// run:` lines name.
+        #[arg(long, value_name = "FILE")]
+        rules: Vec<PathBuf>,
+        /// Writes the snapshots that are missing or differ.
+        #[arg(long)]
+        bless: bool,
+    },
+}
+
+fn main() -> ExitCode {
+    let succeeded = match Command::parse() {
+        Command::Check { files } => files.iter().filter(|file| check(file).is_none()).count() == 0,
+        Command::Expand { file } => check(&file).is_some_and(|program| print(&meliorate_dsl::to_rust(&program))),
+        Command::Test { folder, rules, bless } => match meliorate_cli::cases::run(&folder, &rules, bless) {
+            Ok(summary) => print(&summary.text) && summary.failures == 0,
+            Err(message) => {
+                eprintln!("{}", message.trim_end());
+                false
+            }
+        },
+    };
+    if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn check(file: &Path) -> Option<Program> {
+    let compilation = meliorate_dsl::compile_file(file);
+    eprint!("{}", compilation.report);
+    compilation.program
+}
+
+/// `print!` would panic on a closed pipe.
+fn print(text: &str) -> bool {
+    io::stdout().write_all(text.as_bytes()).is_ok()
+}
