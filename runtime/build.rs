@@ -1,21 +1,15 @@
-//! Compiles the C++ bridge, and lists the built-ins for back ends that find them by name.
+//! Compiles the C++ bridge.
 
+use std::env;
 use std::error::Error;
 use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=bridge");
     println!("cargo::rerun-if-env-changed=MLIR_SYS_220_PREFIX");
-    compile_bridge(&meliorate_dsl::mlir_prefix()?)?;
-
-    let entry = |(name, count): (String, usize)| format!("({name:?}, Builtin::Takes{count}({name})),\n");
-    let entries: String = meliorate_dsl::prelude::builtins().into_iter().map(entry).collect();
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("builtins.rs"), format!("&[\n{entries}]"))?)
-}
-
-fn compile_bridge(prefix: &Path) -> Result<(), Box<dyn Error>> {
+    let prefix = env::var_os("MLIR_SYS_220_PREFIX").ok_or("set MLIR_SYS_220_PREFIX to the folder that MLIR 22 is installed in")?;
+    let prefix = Path::new(&prefix);
     let llvm_config = |question: &str| -> Result<String, Box<dyn Error>> {
         Ok(String::from_utf8(Command::new(prefix.join("bin/llvm-config")).arg(question).output()?.stdout)?)
     };

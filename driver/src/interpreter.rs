@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use meliorate::__private::{self as rt, Builtin, Code, Cx, Outcome, Stop, Val};
+use meliorate::__private::{self as rt, Code, Cx, Outcome, Stop, Val};
 use meliorate::Rules;
 use meliorate_dsl::Compilation;
 use meliorate_dsl::core::{Expr, Function, Label, Program};
@@ -35,7 +35,7 @@ impl Interpreted {
 
     fn new(Compilation { program, report, .. }: Compilation) -> Result<Interpreted, String> {
         let Program { tables, functions, branches } = program.ok_or_else(|| report.to_string())?;
-        let builtins = rt::BUILTINS.iter().copied().collect();
+        let builtins = BUILTINS.iter().copied().collect();
         let routine = |function: Function| Routine::new(&function, &builtins);
         let machine = Arc::new(Machine {
             routines: functions.into_iter().map(|function| function.map(routine).transpose()).collect::<Result<_, _>>()?,
@@ -222,6 +222,17 @@ fn run_loop(items: impl Iterator<Item = Val>, local: usize, body: &Step, frame: 
     }
     Ok(Val::None)
 }
+
+#[derive(Clone, Copy)]
+enum Builtin {
+    Takes0(fn(&mut Cx) -> Outcome),
+    Takes1(fn(Val, &mut Cx) -> Outcome),
+    Takes2(fn(Val, Val, &mut Cx) -> Outcome),
+    Takes3(fn(Val, Val, Val, &mut Cx) -> Outcome),
+    Takes4(fn(Val, Val, Val, Val, &mut Cx) -> Outcome),
+}
+
+const BUILTINS: &[(&str, Builtin)] = include!(concat!(env!("OUT_DIR"), "/builtins.rs"));
 
 fn call_builtin(builtin: Builtin, arguments: Vec<Step>) -> Step {
     let mut arguments = arguments.into_iter();

@@ -132,8 +132,9 @@ impl Checker<'_> {
 
     /// The type that a dotted name stands for: an enum of a dialect, or an op.
     pub fn dialect_type(&mut self, name: &str, span: Span) -> Ty {
-        let dialect = name.split('.').next().and_then(|dialect| self.dialects.loaded.get(dialect)?.clone());
-        let enums = dialect.as_ref().map_or(&[][..], |dialect| &dialect.enums);
+        let dialects: Vec<Arc<Dialect>> = self.dialects.loaded.values().flatten().cloned().collect();
+        let is_near = |own: &&Enum| own.name.split('.').next() == name.split('.').next();
+        let enums: Vec<&Enum> = dialects.iter().flat_map(|dialect| &dialect.enums).filter(is_near).collect();
         if let Some(found) = enums.iter().find(|own| own.name == name) {
             return Ty::Enum(self.intern_enum(found));
         }

@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::hash::{BuildHasher, Hash};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 /// What a glance at the text of one file tells.
 struct File {
+    hash: u64,
     includes: Vec<PathBuf>,
     /// The dialects that it defines: the record's name and the dialect's.
     dialects: Vec<(String, String)>,
@@ -22,13 +24,22 @@ pub fn installed_dialects() -> Vec<&'static str> {
     files.flat_map(|file| &file.dialects).map(|(_, name)| name.as_str()).collect()
 }
 
+/// A number that changes when any of the installed `.td` files does.
+pub fn fingerprint() -> Result<u64, String> {
+    Ok(hash(Vec::from_iter(index()?.values().map(|file| file.hash))))
+}
+
+fn hash(value: impl Hash) -> u64 {
+    rustc_hash::FxBuildHasher.hash_one(value)
+}
+
 /// The files to give to TableGen, one at a time, to get every op of a dialect.
-pub fn op_files(dialect: &str) -> Result<Option<Vec<PathBuf>>, String> {
+pub fn op_files(dialect: &str) -> Result<Vec<PathBuf>, String> {
     let index = index()?;
     let definition = index.iter().find_map(|(path, file)| {
         file.dialects.iter().find(|(_, name)| name == dialect).map(|(record, _)| (path, record))
     });
-    let Some((home, record)) = definition else { return Ok(None) };
+    let Some((home, record)) = definition else { return Ok(Vec::new()) };
     let is_neighbour = |path: &Path| path.parent() == home.parent();
     let own = closure(index, home);
     let candidates: BTreeMap<&Path, BTreeSet<&Path>> = index
@@ -43,7 +54,7 @@ pub fn op_files(dialect: &str) -> Result<Option<Vec<PathBuf>>, String> {
         })
         .collect();
     let is_included = |path: &Path| candidates.iter().any(|(other, files)| *other != path && files.contains(path));
-    Ok(Some(candidates.keys().filter(|path| !is_included(path)).map(|path| path.to_path_buf()).collect()))
+    Ok(candidates.keys().filter(|path| !is_included(path)).map(|path| path.to_path_buf()).collect())
 }
 
 /// Adds the files that `file` includes from `folders`, at any depth, to `found`.
@@ -69,7 +80,7 @@ fn scan(include: &Path) -> Result<Index, String> {
         if path.extension().is_some_and(|extension| extension == "td") {
             let text = fs::read_to_string(&path).map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
             let includes = includes(&text).flat_map(|name| [include.join(name), path.with_file_name(name)]).collect();
-            index.insert(path, File { includes, dialects: dialects(&text), op_dialects: op_dialects(&text) });
+            index.insert(path, File { hash: hash(&text), includes, dialects: dialects(&text), op_dialects: op_dialects(&text) });
         }
     }
     Ok(index)
@@ -93,7 +104,8 @@ fn dialects(text: &str) -> Vec<(String, String)> {
 }
 
 fn op_dialects(text: &str) -> BTreeSet<String> {
-    text.split("Op<").skip(1).map(|rest| first_word(rest).to_owned()).collect()
+    let uses = ["Op<", "OpBase<"].into_iter().flat_map(|class| text.split(class).skip(1));
+    uses.map(|rest| first_word(rest).to_owned()).collect()
 }
 
 /// A file and all that it includes.

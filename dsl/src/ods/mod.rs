@@ -1,5 +1,6 @@
 //! Op definitions, read from `.td` files by the installed `llvm-tblgen`.
 
+mod cache;
 mod discover;
 mod records;
 
@@ -9,18 +10,20 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{env, fs};
 
+use serde::{Deserialize, Serialize};
+
 pub use self::discover::installed_dialects;
 use crate::tables::{Enum, OpSchema, Results};
 
 /// The ops and enums of one dialect.
-#[derive(Default)]
+#[derive(Default, Deserialize, Serialize)]
 pub struct Dialect {
     pub ops: BTreeMap<String, Arc<OpDefinition>>,
     /// The enums that the ops' codecs refer to by index.
     pub enums: Vec<Enum>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct OpDefinition {
     pub schema: OpSchema,
     /// The ODS and C++ names of its traits and interfaces.
@@ -52,11 +55,17 @@ pub fn installed(name: &str) -> Result<Option<Arc<Dialect>>, String> {
     if let Some(dialect) = loaded().get(name) {
         return Ok(Some(dialect.clone()));
     }
-    let Some(files) = discover::op_files(name)? else { return Ok(None) };
-    let mut dialect = Dialect::default();
-    for file in files {
-        records::read(&tablegen(&file, &[], None)?, name, &mut dialect)?;
+    let fingerprint = discover::fingerprint()?;
+    if !installed_dialects().contains(&name) {
+        return Ok(None);
     }
+    let dialect = cache::dialect(name, fingerprint, || {
+        let mut dialect = Dialect::default();
+        for file in discover::op_files(name)? {
+            records::read(&tablegen(&file, &[file.with_file_name(".")], None)?, name, &mut dialect)?;
+        }
+        Ok(dialect)
+    })?;
     Ok(Some(loaded().entry(name.into()).or_insert(Arc::new(dialect)).clone()))
 }
 

@@ -254,7 +254,10 @@ fn int_enum(record: Record, dialect: &str, enums: &mut Vec<Enum>) -> Codec {
 }
 
 fn enumeration(record: Record, dialect: &str, enums: &mut Vec<Enum>) -> usize {
-    let name = format!("{dialect}.{}", record.text("className"));
+    // Dialects share enums, such as `arith.FastMathFlags`, so one is named after its home.
+    let home = record.text("cppNamespace").rsplit("::").next().unwrap_or_default().to_lowercase();
+    let home = if super::installed_dialects().contains(&home.as_str()) { &home } else { dialect };
+    let name = format!("{home}.{}", record.text("className"));
     if let Some(known) = enums.iter().position(|known| known.name == name) {
         return known;
     }

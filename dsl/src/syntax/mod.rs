@@ -116,7 +116,7 @@ fn expectation(rules: &[Rule]) -> String {
     }
     let starts_expression = has(Rule::operators) || has(Rule::prefix) || has(Rule::argument) || has(Rule::simple);
     let starts_pattern = has(Rule::pattern) || has(Rule::alternative) || has(Rule::pattern_argument) || has(Rule::arm);
-    let starts_name = has(Rule::name) || has(Rule::word) || has(Rule::path) || has(Rule::parameter);
+    let starts_name = has(Rule::name) || has(Rule::word) || has(Rule::segment) || has(Rule::path) || has(Rule::parameter);
     let choices = [
         (starts_expression, "an expression"),
         (starts_pattern || has(Rule::negative), "a pattern"),
