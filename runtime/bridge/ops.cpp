@@ -4,7 +4,9 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "llvm/Support/CrashRecoveryContext.h"
 
+#include <mutex>
 #include <numeric>
 
 // An attribute to set, or to remove if it is null.
@@ -25,6 +27,22 @@ struct Description {
 
 static void insert(Operation *op, Block *block, Operation *before) {
   block->getOperations().insert(before ? before->getIterator() : block->end(), op);
+}
+
+// Some of MLIR's verifiers crash on an op that they should reject. Such a crash becomes a diagnostic.
+// The process has its own signal handlers back as soon as no thread is in here.
+static bool survives(Operation *op, function_ref<bool()> call) {
+  static std::mutex mutex;
+  static size_t callers = 0;
+  if (std::lock_guard<std::mutex> guard(mutex); callers++ == 0)
+    llvm::CrashRecoveryContext::Enable();
+  bool result = false;
+  bool isAlive = llvm::CrashRecoveryContext().RunSafely([&] { result = call(); });
+  if (std::lock_guard<std::mutex> guard(mutex); --callers == 0)
+    llvm::CrashRecoveryContext::Disable();
+  if (!isAlive)
+    emitError(op->getLoc(), "MLIR's own code for it crashes on these operands, attributes and types");
+  return isAlive && result;
 }
 
 extern "C" {
@@ -60,10 +78,11 @@ Operation *meliorate_make(Location location, const Description *description) {
 bool meliorate_infer(Operation *op, Sink<Type> sink) {
   SmallVector<Type> types;
   auto inference = dyn_cast<InferTypeOpInterface>(op);
-  if (!inference || failed(inference.inferReturnTypes(op->getContext(), op->getLoc(), op->getOperands(), op->getRawDictionaryAttrs(),
-                                                      op->getPropertiesStorage(), op->getRegions(), types)))
-    return false;
-  if (llvm::is_contained(types, Type()))
+  auto infer = [&] {
+    return succeeded(inference.inferReturnTypes(op->getContext(), op->getLoc(), op->getOperands(), op->getRawDictionaryAttrs(),
+                                                op->getPropertiesStorage(), op->getRegions(), types));
+  };
+  if (!inference || !survives(op, infer) || llvm::is_contained(types, Type()))
     return false;
   llvm::for_each(types, sink);
   return true;
@@ -148,7 +167,8 @@ intptr_t meliorate_offset(Operation *like, StringRef name, bool isSegmentSizes) 
 // The op's own verifier: the part before its regions are looked at, or the part after.
 bool meliorate_verify(Operation *op, bool afterRegions) {
   OperationName name = op->getName();
-  return !name.isRegistered() || succeeded(afterRegions ? name.verifyRegionInvariants(op) : name.verifyInvariants(op));
+  auto verify = [&] { return succeeded(afterRegions ? name.verifyRegionInvariants(op) : name.verifyInvariants(op)); };
+  return !name.isRegistered() || survives(op, verify);
 }
 
 bool meliorate_lacks_terminator(Block *block) {

@@ -138,7 +138,7 @@ impl<'a> Cx<'a> {
             Results::Given => Ok(given.flat_map(|(_, types)| types.spread()).map(|ty| ty.ty()).collect()),
             Results::LikeOperand(position) => Ok(vec![self.prototypes.operands[position].ty()]),
             Results::Inferred => {
-                let placeholders = vec![self.scalar_type("none")?; schema.parts(Part::Result).filter(|(_, arity)| **arity == Arity::One).count()];
+                let placeholders = vec![self.scalar_type("i32")?; schema.parts(Part::Result).filter(|(_, arity)| **arity == Arity::One).count()];
                 make(&placeholders, &self.prototypes.operands).and_then(|draft| infer(&draft))
             }
         };
