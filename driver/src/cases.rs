@@ -54,10 +54,14 @@ fn compare(snapshot: &Path, output: &str, bless: bool) -> Result<&'static str, S
     }
     if bless {
         let written = meliorate_dsl::files::replace(snapshot, format!("{header}\n---\n{output}").as_bytes());
-        return written.map(|()| "blessed").map_err(|error| format!("cannot write `{}`: {error}\n", snapshot.display()));
+        return written
+            .map(|()| "blessed")
+            .map_err(|error| format!("cannot write `{}`: {error}\n", snapshot.display()));
     }
     Err(match stored {
-        Some(_) => similar::TextDiff::from_lines(&expected, &output).unified_diff().header("snapshot", "now").to_string(),
+        Some(_) => {
+            similar::TextDiff::from_lines(&expected, &output).unified_diff().header("snapshot", "now").to_string()
+        }
         None => format!("it has no snapshot yet; if this is right, run with --bless:\n{output}"),
     })
 }
@@ -97,8 +101,14 @@ impl Sources {
         let unfired = counts.iter().filter(|count| count.hits == 0);
         let unfired: Vec<String> = unfired.map(|count| format!("{} ({})", count.name, count.place)).collect();
         if !self.loaded.is_empty() {
-            let (fired, reached) = (counts.len() - unfired.len(), branches.values().filter(|is_reached| **is_reached).count());
-            let _ = writeln!(text, "{fired} of {} rules fired, {reached} of {} branches reached", counts.len(), branches.len());
+            let (fired, reached) =
+                (counts.len() - unfired.len(), branches.values().filter(|is_reached| **is_reached).count());
+            let _ = writeln!(
+                text,
+                "{fired} of {} rules fired, {reached} of {} branches reached",
+                counts.len(),
+                branches.len()
+            );
         }
         text.extend(unfired.iter().map(|rule| format!("never fired: {rule}\n")));
         let unreached = branches.iter().filter(|(_, is_reached)| !**is_reached);

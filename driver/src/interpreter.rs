@@ -38,7 +38,10 @@ impl Interpreted {
         let builtins = BUILTINS.iter().copied().collect();
         let routine = |function: Function| Routine::new(&function, &builtins);
         let machine = Arc::new(Machine {
-            routines: functions.into_iter().map(|function| function.map(routine).transpose()).collect::<Result<_, _>>()?,
+            routines: functions
+                .into_iter()
+                .map(|function| function.map(routine).transpose())
+                .collect::<Result<_, _>>()?,
             entries: tables.rules.iter().map(|rule| rule.function).collect(),
             branches: branches.into_iter().map(|branch| (branch, AtomicBool::new(false))).collect(),
         });
@@ -161,12 +164,17 @@ impl Translator<'_> {
             }
             Expr::If(ref parts) => {
                 let (condition, then, otherwise) = (step(&parts[0])?, step(&parts[1])?, step(&parts[2])?);
-                Box::new(move |frame, cx| if condition(frame, cx)?.is_true() { then(frame, cx) } else { otherwise(frame, cx) })
+                Box::new(
+                    move |frame, cx| {
+                        if condition(frame, cx)?.is_true() { then(frame, cx) } else { otherwise(frame, cx) }
+                    },
+                )
             }
             Expr::Label(label, ref body) => {
                 let body = step(body)?;
                 Box::new(move |frame, cx| {
-                    body(frame, cx).or_else(|stop| frame.exit.take_if(|exit| exit.0 == label).map(|exit| exit.1).ok_or(stop))
+                    body(frame, cx)
+                        .or_else(|stop| frame.exit.take_if(|exit| exit.0 == label).map(|exit| exit.1).ok_or(stop))
                 })
             }
             Expr::Exit(label, ref value) => {

@@ -16,7 +16,8 @@ use std::{env, fmt};
 #[allow(clippy::needless_doctest_main)]
 pub fn compile(path: impl AsRef<Path>) -> Result<(), Error> {
     let path = path.as_ref();
-    let folder = env::var_os("OUT_DIR").ok_or_else(|| Error("OUT_DIR is not set: call this from a build script".into()))?;
+    let folder =
+        env::var_os("OUT_DIR").ok_or_else(|| Error("OUT_DIR is not set: call this from a build script".into()))?;
     let compilation = crate::compile_file(path);
     println!("cargo::rerun-if-env-changed=MLIR_SYS_220_PREFIX");
     for input in &compilation.inputs {

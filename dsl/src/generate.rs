@@ -15,7 +15,11 @@ pub fn to_rust(program: &Program) -> String {
 }
 
 pub(crate) fn generate(program: &Program) -> TokenStream {
-    let functions = program.functions.iter().enumerate().filter_map(|(id, function)| Some(Writer { program, function: function.as_ref()? }.function(id)));
+    let functions = program
+        .functions
+        .iter()
+        .enumerate()
+        .filter_map(|(id, function)| Some(Writer { program, function: function.as_ref()? }.function(id)));
     let entries = program.tables.rules.iter().map(|rule| function_name(program, rule.function));
     let tables = program.tables.encode();
     let passes = program.tables.passes.iter().map(|pass| pass_function(&pass.name));
@@ -62,8 +66,10 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn function(&self, id: FunctionId) -> TokenStream {
         let Function { place, parameters, locals, body, .. } = self.function;
-        let (name, doc, id) = (function_name(self.program, id), format!(" {}", place.escape_default()), Literal::usize_unsuffixed(id));
-        let (parameters, others): (Vec<Ident>, _) = ((0..*parameters).map(|local| self.local(local)).collect(), *parameters..locals.len());
+        let (name, doc, id) =
+            (function_name(self.program, id), format!(" {}", place.escape_default()), Literal::usize_unsuffixed(id));
+        let (parameters, others): (Vec<Ident>, _) =
+            ((0..*parameters).map(|local| self.local(local)).collect(), *parameters..locals.len());
         let others = others.map(|local| self.local(local));
         let (body, mut makes_calls) = (self.value(body), false);
         self.function.body.walk(&mut |code| makes_calls |= matches!(code, Expr::Call(..)));
@@ -131,7 +137,8 @@ impl Writer<'_> {
             }
             Expr::Extern(signature, arguments) => self.external(signature, arguments),
             Expr::If(parts) => {
-                let (condition, then, otherwise) = (self.operand(&parts[0]), self.block(&parts[1]), self.block(&parts[2]));
+                let (condition, then, otherwise) =
+                    (self.operand(&parts[0]), self.block(&parts[1]), self.block(&parts[2]));
                 quote!(if #condition.is_true() { #then } else { #otherwise })
             }
             Expr::Label(name, body) => {
@@ -162,7 +169,10 @@ impl Writer<'_> {
     fn block(&self, code: &Expr) -> TokenStream {
         match code {
             Expr::Sequence(items) if !items.is_empty() => {
-                let (statements, last) = (items[..items.len() - 1].iter().map(|item| self.statement(item)), self.block(&items[items.len() - 1]));
+                let (statements, last) = (
+                    items[..items.len() - 1].iter().map(|item| self.statement(item)),
+                    self.block(&items[items.len() - 1]),
+                );
                 quote!(#(#statements)* #last)
             }
             Expr::Sequence(_) | Expr::Set(..) | Expr::ForEach(..) | Expr::Choose(..) | Expr::Reached(_) => {
@@ -182,7 +192,8 @@ impl Writer<'_> {
                 quote!(#local = #value;)
             }
             Expr::If(parts) => {
-                let (condition, then, otherwise) = (self.operand(&parts[0]), self.statement(&parts[1]), self.statement(&parts[2]));
+                let (condition, then, otherwise) =
+                    (self.operand(&parts[0]), self.statement(&parts[1]), self.statement(&parts[2]));
                 match (then.is_empty(), otherwise.is_empty()) {
                     (true, _) => quote!(if !#condition.is_true() { #otherwise }),
                     (_, true) => quote!(if #condition.is_true() { #then }),
@@ -194,7 +205,8 @@ impl Writer<'_> {
                 quote!(for &#local in rt::each(#list, cx)? { #body })
             }
             Expr::Choose(local, count, body) => {
-                let (local, count, body) = (self.local(*local), Literal::usize_unsuffixed(*count), self.statement(body));
+                let (local, count, body) =
+                    (self.local(*local), Literal::usize_unsuffixed(*count), self.statement(body));
                 quote!(for #local in rt::ways(#count, cx)? { #body })
             }
             _ => {
@@ -207,7 +219,8 @@ impl Writer<'_> {
     fn external(&self, signature: &Extern, arguments: &[Expr]) -> TokenStream {
         let ty = |text: &String| text.parse::<TokenStream>().unwrap_or_default();
         let (name, function) = (&signature.name, Ident::new_raw(&signature.name, Span::call_site()));
-        let (parameters, result, arguments) = (signature.parameters.iter().map(ty), ty(&signature.result), self.values(arguments));
+        let (parameters, result, arguments) =
+            (signature.parameters.iter().map(ty), ty(&signature.result), self.values(arguments));
         let positions = (0..arguments.len()).map(Literal::usize_unsuffixed);
         quote! {
             rt::external(#name, &[#(#arguments),*], cx, |v0, cx| {

@@ -16,21 +16,29 @@ pub fn rules(input: TokenStream, caller: Option<&Path>) -> TokenStream {
     let mut inline = Inline::default();
     stacker::grow(limits::COMPILER_STACK, || inline.write(input));
     let mut source = Source::new(&caller_or_manifest(caller), &inline.text);
-    source.token_places = inline.tokens.iter().map(|&(offset, span)| (offset, span.start().line, span.start().column + 1)).collect();
+    source.token_places =
+        inline.tokens.iter().map(|&(offset, span)| (offset, span.start().line, span.start().column + 1)).collect();
     expand(&crate::compile(Root::Text(source)), Some(&inline), Span::call_site())
 }
 
 /// Expands `include_rules!("path")`, which stands in the Rust file `caller`.
 pub fn include_rules(input: TokenStream, caller: Option<&Path>) -> TokenStream {
     match syn::parse2::<syn::LitStr>(input) {
-        Ok(path) => expand(&crate::compile_file(&caller_or_manifest(caller).with_file_name("").join(path.value())), None, path.span()),
+        Ok(path) => expand(
+            &crate::compile_file(&caller_or_manifest(caller).with_file_name("").join(path.value())),
+            None,
+            path.span(),
+        ),
         Err(error) => error.into_compile_error(),
     }
 }
 
 /// An editor may not know the calling file.
 fn caller_or_manifest(caller: Option<&Path>) -> PathBuf {
-    caller.map_or_else(|| Path::new(&std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join("src/lib.rs"), Path::to_owned)
+    caller.map_or_else(
+        || Path::new(&std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join("src/lib.rs"),
+        Path::to_owned,
+    )
 }
 
 fn expand(compilation: &Compilation, inline: Option<&Inline>, fallback: Span) -> TokenStream {
@@ -38,9 +46,11 @@ fn expand(compilation: &Compilation, inline: Option<&Inline>, fallback: Span) ->
     let mut output = TokenStream::new();
     for diagnostic in report.shown() {
         let (message, first, last) = match (inline, diagnostic.span) {
-            (Some(inline), Some(span)) if span.file == ROOT_FILE => {
-                (inline_message(compilation, diagnostic), inline.span_at(span.start), inline.span_at(span.end.saturating_sub(1)))
-            }
+            (Some(inline), Some(span)) if span.file == ROOT_FILE => (
+                inline_message(compilation, diagnostic),
+                inline.span_at(span.start),
+                inline.span_at(span.end.saturating_sub(1)),
+            ),
             _ => (report.render(diagnostic).split_once(": ").unwrap_or_default().1.to_owned(), fallback, fallback),
         };
         output.extend(if diagnostic.is_error {
@@ -76,8 +86,13 @@ fn inline_message(compilation: &Compilation, diagnostic: &Diagnostic) -> String 
 fn stubs(compilation: &Compilation) -> TokenStream {
     let texts = compilation.report.sources.all().iter().map(|source| &source.text);
     let names = texts.flat_map(|text| text.split("pass \"").skip(1)).filter_map(|rest| rest.split('"').next());
-    let is_function = |name: &&str| *name != "rules" && syn::parse_str::<Ident>(&format!("r#{}", name.replace('-', "_"))).is_ok() && name.trim() == *name;
-    let names: std::collections::BTreeSet<String> = names.filter(is_function).map(|name| name.replace('_', "-")).collect();
+    let is_function = |name: &&str| {
+        *name != "rules"
+            && syn::parse_str::<Ident>(&format!("r#{}", name.replace('-', "_"))).is_ok()
+            && name.trim() == *name
+    };
+    let names: std::collections::BTreeSet<String> =
+        names.filter(is_function).map(|name| name.replace('_', "-")).collect();
     let passes = names.iter().map(|name| pass_function(name));
     quote! {
         #[allow(dead_code)]

@@ -31,7 +31,10 @@ pub fn builtins() -> Vec<(String, usize)> {
         }
         _ => None,
     });
-    let intrinsics = INTRINSICS.iter().enumerate().flat_map(|(count, names)| names.split_whitespace().map(move |name| (name.into(), count)));
+    let intrinsics = INTRINSICS
+        .iter()
+        .enumerate()
+        .flat_map(|(count, names)| names.split_whitespace().map(move |name| (name.into(), count)));
     declared.chain(intrinsics).collect()
 }
 
@@ -40,7 +43,9 @@ pub(crate) fn builtin_name(function: &Function) -> String {
     let name = &function.name.text;
     match (function.role, function.parameters.first().map(|owner| &owner.ty.kind)) {
         (Role::Pattern, _) => format!("match_{name}"),
-        (Role::Field, Some(TypeKind::Named(owner))) => format!("{}_{name}", owner.trim_start_matches("Affine").to_lowercase()),
+        (Role::Field, Some(TypeKind::Named(owner))) => {
+            format!("{}_{name}", owner.trim_start_matches("Affine").to_lowercase())
+        }
         _ if name == "type" => "parse_type".into(),
         _ => name.clone(),
     }

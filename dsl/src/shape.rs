@@ -34,7 +34,10 @@ pub enum Head {
     Some,
     /// A tuple or a record.
     Tuple,
-    List { length: usize, is_open: bool },
+    List {
+        length: usize,
+        is_open: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -47,7 +50,10 @@ pub enum Key {
 
 impl Shape {
     pub fn node(head: Head, parts: impl IntoIterator<Item = Shape>) -> Shape {
-        Shape::Node(head, parts.into_iter().enumerate().map(|(position, part)| (Key::Position(position), part)).collect())
+        Shape::Node(
+            head,
+            parts.into_iter().enumerate().map(|(position, part)| (Key::Position(position), part)).collect(),
+        )
     }
 
     pub fn and(self, other: Shape) -> Shape {
@@ -161,8 +167,12 @@ impl Comparison {
         }
         match (first, second) {
             (Shape::Opaque, _) | (_, Shape::Opaque) => false,
-            (Shape::Or(shapes), other) | (other, Shape::Or(shapes)) => shapes.iter().any(|shape| self.overlaps(shape, other)),
-            (Shape::And(shapes), other) | (other, Shape::And(shapes)) => shapes.iter().all(|shape| self.overlaps(shape, other)),
+            (Shape::Or(shapes), other) | (other, Shape::Or(shapes)) => {
+                shapes.iter().any(|shape| self.overlaps(shape, other))
+            }
+            (Shape::And(shapes), other) | (other, Shape::And(shapes)) => {
+                shapes.iter().all(|shape| self.overlaps(shape, other))
+            }
             (Shape::Node(head, parts), Shape::Node(their_head, their_parts)) => {
                 let fits = match (head, their_head) {
                     (Head::Ops(ops), Head::Ops(theirs)) => theirs.iter().any(|op| ops.contains(op)),

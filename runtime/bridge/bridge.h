@@ -11,6 +11,9 @@
 
 using namespace mlir;
 
+// Runs a call into MLIR's code for an op. If that crashes, it gives false and a diagnostic.
+bool survives(Operation *op, function_ref<bool()> call);
+
 // A Rust closure.
 template <typename T> struct Sink {
   void *state;

@@ -31,7 +31,7 @@ static void insert(Operation *op, Block *block, Operation *before) {
 
 // Some of MLIR's verifiers crash on an op that they should reject. Such a crash becomes a diagnostic.
 // The process has its own signal handlers back as soon as no thread is in here.
-static bool survives(Operation *op, function_ref<bool()> call) {
+bool survives(Operation *op, function_ref<bool()> call) {
   static std::mutex mutex;
   static size_t callers = 0;
   if (std::lock_guard<std::mutex> guard(mutex); callers++ == 0)

@@ -89,6 +89,10 @@ private:
 
 } // namespace
 
+namespace test {
+void registerTestDialect(DialectRegistry &);
+}
+
 struct Note {
   Location location;
   StringRef message;
@@ -146,6 +150,10 @@ void meliorate_add_flag(StringRef name, StringRef doc, StringRef value, bool nee
 
 // Parses the command line, and gives the names of the input and of the output.
 void meliorate_opt_parse(ArrayRef<char *> arguments, DialectRegistry *registry, const Sink<StringRef> *sink) {
+#ifdef MLIR_INCLUDE_TESTS
+  // As the mlir-opt of this installation does.
+  ::test::registerTestDialect(*registry);
+#endif
   auto [input, output] = registerAndParseCLIOptions(arguments.size(), const_cast<char **>(arguments.data()),
                                                     "MLIR's optimizer driver, with passes written in Meliorate\n", *registry);
   (*sink)(input), (*sink)(output);

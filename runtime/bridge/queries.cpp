@@ -131,10 +131,13 @@ void meliorate_symbols_in(SymbolTableCollection *symbols, Operation *user, Attri
 }
 
 // Linalg remembers the maps in an attribute of the op, which a rule that only looks must not leave.
-Attribute meliorate_indexing_maps(Operation *op) {
+Attribute meliorate_indexing_maps(Operation *op, bool isVerified) {
   auto indexed = dyn_cast<IndexingMapOpInterface>(op);
   DictionaryAttr before = op->getRawDictionaryAttrs();
-  Attribute maps = indexed ? indexed.getIndexingMaps() : Attribute();
+  Attribute maps;
+  auto ask = [&] { return bool(maps = indexed.getIndexingMaps()); };
+  if (indexed)
+    isVerified ? ask() : survives(op, ask);
   op->setDiscardableAttrs(before);
   return maps;
 }

@@ -58,13 +58,17 @@ impl Cx<'_> {
             Codec::I64Array => stored.i64_array().map(|items| self.list(items)).transpose()?,
             Codec::Array(item) => {
                 let Some(items) = stored.items() else { return Ok(None) };
-                let items: Option<smallvec::SmallVec<[Val; 8]>> = items.map(|stored| self.decode(item, stored)).collect::<Done<_>>()?;
+                let items: Option<smallvec::SmallVec<[Val; 8]>> =
+                    items.map(|stored| self.decode(item, stored)).collect::<Done<_>>()?;
                 items.map(|items| self.list(items)).transpose()?
             }
-            Codec::IntEnum(_, ty) => stored.int().map(|number| Val::Int(if ty == "i32" { (number as u32).into() } else { number })),
-            Codec::TextEnum(id, before, _) => {
-                cached(ENUM_CASES, &[(*id).into(), stored.into()], self, &mut |cx| Ok(read_case(&cx.tables.enums[*id], before, stored).into()))?.some()
+            Codec::IntEnum(_, ty) => {
+                stored.int().map(|number| Val::Int(if ty == "i32" { (number as u32).into() } else { number }))
             }
+            Codec::TextEnum(id, before, _) => cached(ENUM_CASES, &[(*id).into(), stored.into()], self, &mut |cx| {
+                Ok(read_case(&cx.tables.enums[*id], before, stored).into())
+            })?
+            .some(),
         })
     }
 
@@ -81,19 +85,30 @@ impl Cx<'_> {
             Codec::Type => Ok(value.ty().to_attr()),
             Codec::Map => Ok(value.map().to_attr()),
             Codec::I32Array => {
-                let narrow = |item: &Val| i32::try_from(item.int()).map_err(|_| format!("{} does not fit in `i32`", item.int()));
-                value.items().iter().map(narrow).collect::<Result<Vec<_>, _>>().map(|items| context.i32_array_attr(&items))
+                let narrow =
+                    |item: &Val| i32::try_from(item.int()).map_err(|_| format!("{} does not fit in `i32`", item.int()));
+                value
+                    .items()
+                    .iter()
+                    .map(narrow)
+                    .collect::<Result<Vec<_>, _>>()
+                    .map(|items| context.i32_array_attr(&items))
             }
             Codec::I64Array => Ok(context.i64_array_attr(&Vec::from_iter(value.items().iter().map(|item| item.int())))),
-            Codec::Array(item) => Ok(context.array_attr(&value.items().iter().map(|&own| self.encode(item, own)).collect::<Done<Vec<_>>>()?)),
-            Codec::TextEnum(id, before, after) => context.parse_attr(format!("{before}{}{after}", case_text(&self.tables.enums[*id], value.int())).as_bytes()),
+            Codec::Array(item) => {
+                Ok(context
+                    .array_attr(&value.items().iter().map(|&own| self.encode(item, own)).collect::<Done<Vec<_>>>()?))
+            }
+            Codec::TextEnum(id, before, after) => context
+                .parse_attr(format!("{before}{}{after}", case_text(&self.tables.enums[*id], value.int())).as_bytes()),
         };
         self.or_fault("make an attribute", made)
     }
 
     pub(crate) fn scalar_type(&mut self, name: &str) -> Done<Type> {
         let key = self.text(name.as_bytes())?;
-        let parse = &mut |cx: &mut Cx| cx.or_fault("make a type", cx.setup.context.parse_type(name.as_bytes())).map(Val::Type);
+        let parse =
+            &mut |cx: &mut Cx| cx.or_fault("make a type", cx.setup.context.parse_type(name.as_bytes())).map(Val::Type);
         cached(SCALAR_TYPES, &[key], self, parse).map(Val::ty)
     }
 }
@@ -101,12 +116,17 @@ impl Cx<'_> {
 /// The case that a dialect attribute holds. `before` starts with its dialect and its mnemonic.
 fn read_case(of: &Enum, before: &str, stored: Attr) -> Option<i64> {
     let words = |text: &str| -> Vec<String> {
-        text.split(|letter: char| "#<>.,| \"()=".contains(letter)).filter(|word| !word.is_empty()).map(String::from).collect()
+        text.split(|letter: char| "#<>.,| \"()=".contains(letter))
+            .filter(|word| !word.is_empty())
+            .map(String::from)
+            .collect()
     };
     let found = words(&stored.to_string());
     let cases = found.strip_prefix(&words(before)[..])?;
     match of.separator {
-        Some(_) => cases.iter().try_fold(0, |flags, word| Some(flags | of.cases.iter().find(|case| case.text == *word)?.value)),
+        Some(_) => {
+            cases.iter().try_fold(0, |flags, word| Some(flags | of.cases.iter().find(|case| case.text == *word)?.value))
+        }
         None => of.cases.iter().find(|case| words(&case.text) == cases).map(|case| case.value),
     }
 }

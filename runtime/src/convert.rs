@@ -54,7 +54,8 @@ impl Cx<'_> {
                 }
             }
             let Some((inputs, results)) = ty.function_parts() else { return Ok(ty.into()) };
-            let mut convert = |types: Vec<Type>| types.into_iter().map(|ty| cx.convert_or_decline(ty)).collect::<Done<Vec<_>>>();
+            let mut convert =
+                |types: Vec<Type>| types.into_iter().map(|ty| cx.convert_or_decline(ty)).collect::<Done<Vec<_>>>();
             Ok(Type::function(ty.context(), &convert(inputs)?, &convert(results)?).into())
         });
         if self.fault.is_some() {
@@ -116,7 +117,8 @@ impl Cx<'_> {
             return Ok(value);
         }
         let definition = value.definition();
-        if let Some(cast) = definition.filter(|op| op.name().bytes() == CAST.as_bytes() && op.operand_count() == 1 && op.result_count() == 1)
+        if let Some(cast) = definition
+            .filter(|op| op.name().bytes() == CAST.as_bytes() && op.operand_count() == 1 && op.result_count() == 1)
             && let Some(input) = cast.operand(0).filter(|input| input.ty() == ty && self.converter.changing.is_none())
         {
             return Ok(input);
@@ -139,7 +141,14 @@ impl Cx<'_> {
     pub(crate) fn cast(&mut self, value: Value, ty: Type, place: Place) -> Done<Value> {
         if !self.converter.cast_prototypes.contains_key(&ty) {
             let results = [ty];
-            let description = Description { name: CAST.into(), settings: [][..].into(), original: None, results: results[..].into(), operands: [][..].into(), regions: 0 };
+            let description = Description {
+                name: CAST.into(),
+                settings: [][..].into(),
+                original: None,
+                results: results[..].into(),
+                operands: [][..].into(),
+                regions: 0,
+            };
             let prototype = self.or_fault("make a cast", Owned::make(value.location(), &description))?;
             self.converter.cast_prototypes.insert(ty, prototype);
         }
@@ -151,7 +160,14 @@ impl Cx<'_> {
     pub(crate) fn erase_unused_casts(&mut self) {
         self.converter.stand_ins.clear();
         // A cast of a cast is rare, so a second round nearly always finds nothing.
-        while self.converter.casts.extract_if(|cast| cast.results().all(|result| result.newest_use().is_none())).map(Op::erase).count() > 0 {}
+        while self
+            .converter
+            .casts
+            .extract_if(|cast| cast.results().all(|result| result.newest_use().is_none()))
+            .map(Op::erase)
+            .count()
+            > 0
+        {}
         self.converter.casts.clear();
     }
 }

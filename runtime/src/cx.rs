@@ -172,7 +172,10 @@ impl<'a> Cx<'a> {
     }
 
     #[inline]
-    pub(crate) fn list<T: Into<Val>>(&mut self, items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>) -> Outcome {
+    pub(crate) fn list<T: Into<Val>>(
+        &mut self,
+        items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
+    ) -> Outcome {
         let items = items.into_iter();
         self.require_length(items.len())?;
         self.spend(items.len() + 1)?;
@@ -185,8 +188,13 @@ impl<'a> Cx<'a> {
     }
 
     /// A list of the results of a function that may itself make lists.
-    pub(crate) fn map<T>(&mut self, items: impl IntoIterator<Item = T>, mut make: impl FnMut(&mut Self, T) -> Outcome) -> Outcome {
-        let items: smallvec::SmallVec<[Val; 8]> = items.into_iter().map(|item| make(self, item)).collect::<Done<_>>()?;
+    pub(crate) fn map<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut make: impl FnMut(&mut Self, T) -> Outcome,
+    ) -> Outcome {
+        let items: smallvec::SmallVec<[Val; 8]> =
+            items.into_iter().map(|item| make(self, item)).collect::<Done<_>>()?;
         self.list(items)
     }
 
@@ -199,10 +207,12 @@ impl<'a> Cx<'a> {
     /// Accounts for a type or an attribute made of others. MLIR prints those by recursion, part by part.
     pub(crate) fn nest(&mut self, whole: Val, parts: impl IntoIterator<Item = Val>) -> Outcome {
         let sizes = parts.into_iter().map(|part| self.sizes.get(&part.words()[1]).copied().unwrap_or((0, 1)));
-        let (depth, count) = sizes.fold((1, 1), |(depth, count), (own_depth, own_count)| (depth.max(own_depth + 1), count + own_count));
+        let (depth, count) =
+            sizes.fold((1, 1), |(depth, count), (own_depth, own_count)| (depth.max(own_depth + 1), count + own_count));
         if depth > limits::DATA_DEPTH || count > limits::LENGTH {
             let (depth, count) = (limits::DATA_DEPTH, limits::LENGTH);
-            return self.fault(format_args!("a type or an attribute is past the limit of {depth} levels or {count} parts"));
+            return self
+                .fault(format_args!("a type or an attribute is past the limit of {depth} levels or {count} parts"));
         }
         self.sizes.insert(whole.words()[1], (depth, count));
         Ok(whole)

@@ -44,7 +44,17 @@ pub struct Edit {
 impl Edit {
     pub fn new(anchor: Op) -> Edit {
         let (outer, created, unverified, blocks, values, uses) = Default::default();
-        Edit { location: anchor.location(), place: None, outer, reach: Reach::Operands, created, unverified, blocks, values, uses }
+        Edit {
+            location: anchor.location(),
+            place: None,
+            outer,
+            reach: Reach::Operands,
+            created,
+            unverified,
+            blocks,
+            values,
+            uses,
+        }
     }
 
     #[inline]
@@ -102,15 +112,19 @@ impl Edit {
             (block, before) = (outer, holder);
         }
         let Some(definition) = value.definition() else { return true };
-        let is_later = holder == Some(definition) || self.reach == Reach::Anywhere && is_at_or_after(definition, before);
+        let is_later =
+            holder == Some(definition) || self.reach == Reach::Anywhere && is_at_or_after(definition, before);
         !is_later || block.parent().is_some_and(|parent| parent.has(Trait::MayBeGraph))
     }
 }
 
 fn is_at_or_after(op: Op, mark: Option<Op>) -> bool {
-    let onward = |start: Option<Op>| std::iter::successors(start, |op| op.next()).map(Some).chain(std::iter::repeat(None));
+    let onward =
+        |start: Option<Op>| std::iter::successors(start, |op| op.next()).map(Some).chain(std::iter::repeat(None));
     let mut steps = onward(mark).zip(onward(op.next())).take(ORDER_WINDOW);
-    steps.find(|&(from_mark, from_op)| from_mark.is_none_or(|own| own == op) || from_op == mark).is_some_and(|(from_mark, _)| from_mark == Some(op))
+    steps
+        .find(|&(from_mark, from_op)| from_mark.is_none_or(|own| own == op) || from_op == mark)
+        .is_some_and(|(from_mark, _)| from_mark == Some(op))
 }
 
 impl Cx<'_> {
@@ -122,12 +136,16 @@ impl Cx<'_> {
         if op == self.root || op.ancestors().any(|ancestor| ancestor == unit) || is_declared() {
             return Ok(());
         }
-        self.fault(format_args!("it looks into '{}', outside its own function; a pass that does so must say `sequential;`", op.name()))
+        self.fault(format_args!(
+            "it looks into '{}', outside its own function; a pass that does so must say `sequential;`",
+            op.name()
+        ))
     }
 
     pub(crate) fn require_shallow(&mut self, op: Op, height: usize) -> Done {
         if op.ancestors().count() + height > limits::REGION_DEPTH {
-            return self.fault(format_args!("it nests regions deeper than the limit of {} levels", limits::REGION_DEPTH));
+            return self
+                .fault(format_args!("it nests regions deeper than the limit of {} levels", limits::REGION_DEPTH));
         }
         Ok(())
     }
@@ -144,7 +162,9 @@ impl Cx<'_> {
             self.spend(8 * (self.edit.created.len() - first))?;
         }
         let copies = std::iter::once(&copy).chain(&self.edit.created[first..]);
-        let strays = |op: &&Op| op.operands().any(|value| op.block().is_some_and(|block| !self.edit.can_see(value, (block, Some(**op)))));
+        let strays = |op: &&Op| {
+            op.operands().any(|value| op.block().is_some_and(|block| !self.edit.can_see(value, (block, Some(**op)))))
+        };
         match copies.clone().find(strays) {
             Some(op) => self.fault(format_args!("its copy of '{}' uses a value that is not defined there", op.name())),
             None => Ok(()),
@@ -157,7 +177,8 @@ impl Cx<'_> {
         if !matches!(outcome, Val::Keep) {
             self.check_replacement(outcome)?;
         }
-        let ends_block = !matches!(outcome, Val::Keep) && self.root.next().is_none() && self.root.has(Trait::Terminator);
+        let ends_block =
+            !matches!(outcome, Val::Keep) && self.root.next().is_none() && self.root.has(Trait::Terminator);
         if self.edit.unverified.is_empty() && self.edit.blocks.is_empty() && !ends_block {
             return Ok(());
         }
@@ -194,12 +215,18 @@ impl Cx<'_> {
             && let Some(block) = root.block()
             && let Some(&value) = self.edit.values.iter().find(|&&value| !self.edit.can_see(value, (block, Some(root))))
         {
-            return self.fault(format_args!("its replacement, {}, is not defined where the op is", self.describe(value.into())));
+            return self.fault(format_args!(
+                "its replacement, {}, is not defined where the op is",
+                self.describe(value.into())
+            ));
         }
         for position in 0..given {
             let (Some(result), found) = (root.result(position), self.edit.values[position].ty()) else { continue };
             if !self.may_replace(result, found)? {
-                return self.fault(format_args!("it replaces a result of type `{}` with a value of type `{found}`", result.ty()));
+                return self.fault(format_args!(
+                    "it replaces a result of type `{}` with a value of type `{found}`",
+                    result.ty()
+                ));
             }
         }
         Ok(())

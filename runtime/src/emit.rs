@@ -58,7 +58,8 @@ pub fn build(index: usize, arguments: &[Val], cx: &mut Cx) -> Outcome {
         Some(prototype) => (prototype.0, false),
         None => (cx.add_prototype(builder, arguments, original)?, true),
     };
-    let op = prototype.instantiate(cx.edit.location, &cx.prototypes.operands, &cx.prototypes.successors, cx.edit.place());
+    let op =
+        prototype.instantiate(cx.edit.location, &cx.prototypes.operands, &cx.prototypes.successors, cx.edit.place());
     cx.add_created(op, is_new)?;
     if let Some(original) = original.filter(|original| original.region_count() > 0) {
         cx.copy_regions(original, op)?;
@@ -112,7 +113,9 @@ impl<'a> Cx<'a> {
 
     fn check_operands(&mut self, builder: &Builder) -> Done {
         let name = &self.tables.ops[builder.op].name;
-        if let Some(&value) = self.prototypes.operands.iter().find(|&&value| !self.edit.can_see(value, self.edit.place())) {
+        if let Some(&value) =
+            self.prototypes.operands.iter().find(|&&value| !self.edit.can_see(value, self.edit.place()))
+        {
             let value = self.describe(value.into());
             return self.fault(format_args!("'{name}' uses {value}, which is not defined where it is built"));
         }
@@ -131,14 +134,20 @@ impl<'a> Cx<'a> {
         let (location, regions) = (self.edit.location, original.map_or(builder.regions, Op::region_count));
         let make = |results: &[Type], operands: &[Value]| {
             let (name, settings) = (schema.name.as_str().into(), settings[..].into());
-            Owned::make(location, &Description { name, settings, original, results: results.into(), operands: operands.into(), regions })
+            Owned::make(
+                location,
+                &Description { name, settings, original, results: results.into(), operands: operands.into(), regions },
+            )
         };
         let given = builder.slots.iter().zip(arguments).filter(|(slot, _)| matches!(slot, Slot::Results));
         let results = match builder.results {
             Results::Given => Ok(given.flat_map(|(_, types)| types.spread()).map(|ty| ty.ty()).collect()),
             Results::LikeOperand(position) => Ok(vec![self.prototypes.operands[position].ty()]),
             Results::Inferred => {
-                let placeholders = vec![self.scalar_type("i32")?; schema.parts(Part::Result).filter(|(_, arity)| **arity == Arity::One).count()];
+                let placeholders = vec![
+                    self.scalar_type("i32")?;
+                    schema.parts(Part::Result).filter(|(_, arity)| **arity == Arity::One).count()
+                ];
                 make(&placeholders, &self.prototypes.operands).and_then(|draft| infer(&draft))
             }
         };
@@ -162,21 +171,33 @@ impl<'a> Cx<'a> {
         let schema: &'a OpSchema = &self.tables.ops[builder.op];
         let (context, mut settings) = (self.setup.context, Vec::new());
         let given = || builder.slots.iter().zip(arguments.iter().copied());
-        let operands = |wanted: usize| given().find(|(slot, _)| matches!(slot, Slot::Operands(field) if *field == wanted)).map_or(Val::None, |found| found.1);
-        let mut count = |name: &'a str, sizes: Vec<i32>| settings.push(Setting { name: name.into(), value: Some(context.i32_array_attr(&sizes)), is_inherent: true });
+        let operands = |wanted: usize| {
+            given()
+                .find(|(slot, _)| matches!(slot, Slot::Operands(field) if *field == wanted))
+                .map_or(Val::None, |found| found.1)
+        };
+        let mut count = |name: &'a str, sizes: Vec<i32>| {
+            settings.push(Setting { name: name.into(), value: Some(context.i32_array_attr(&sizes)), is_inherent: true })
+        };
         for (field, arity) in schema.parts(Part::Operand) {
             if let Arity::Groups(name) = arity {
                 count(name, operands(field).spread().iter().map(|&group| operand_count(group) as i32).collect());
             }
         }
         if schema.has_operand_segments {
-            count("operandSegmentSizes", schema.parts(Part::Operand).map(|(field, _)| operand_count(operands(field)) as i32).collect());
+            count(
+                "operandSegmentSizes",
+                schema.parts(Part::Operand).map(|(field, _)| operand_count(operands(field)) as i32).collect(),
+            );
         }
         if schema.has_result_segments && !builder.slots.iter().any(|slot| matches!(slot, Slot::Original)) {
             // The types come as one list, so those beyond the single results go to the first field that takes more.
-            let types: usize = given().filter(|(slot, _)| matches!(slot, Slot::Results)).map(|(_, types)| types.spread().len()).sum();
-            let mut spare = types.saturating_sub(schema.parts(Part::Result).filter(|(_, arity)| **arity == Arity::One).count());
-            let size = |(_, arity): (usize, &Arity)| if *arity == Arity::One { 1 } else { std::mem::take(&mut spare) as i32 };
+            let types: usize =
+                given().filter(|(slot, _)| matches!(slot, Slot::Results)).map(|(_, types)| types.spread().len()).sum();
+            let mut spare =
+                types.saturating_sub(schema.parts(Part::Result).filter(|(_, arity)| **arity == Arity::One).count());
+            let size =
+                |(_, arity): (usize, &Arity)| if *arity == Arity::One { 1 } else { std::mem::take(&mut spare) as i32 };
             count("resultSegmentSizes", schema.parts(Part::Result).map(size).collect());
         }
         for (slot, argument) in given() {
@@ -189,7 +210,11 @@ impl<'a> Cx<'a> {
                         (Val::False, _) => attribute.absence == Absence::Default(0),
                         _ => false,
                     };
-                    (&schema.fields[*field].name, (!is_absent).then(|| self.encode(&attribute.codec, argument)).transpose()?, true)
+                    (
+                        &schema.fields[*field].name,
+                        (!is_absent).then(|| self.encode(&attribute.codec, argument)).transpose()?,
+                        true,
+                    )
                 }
                 _ => continue,
             };
@@ -225,7 +250,13 @@ impl<'a> Cx<'a> {
 /// comes to them before the results, which are only placeholders here.
 fn infer(draft: &Owned) -> Result<Vec<Type>, String> {
     match draft.0.verify(false) {
-        Err(message) if ["op operand #", "op attribute '", "op requires attribute"].iter().any(|sign| message.contains(sign)) => Err(message),
+        Err(message)
+            if ["op operand #", "op attribute '", "op requires attribute"]
+                .iter()
+                .any(|sign| message.contains(sign)) =>
+        {
+            Err(message)
+        }
         _ => draft.infer_results(),
     }
 }

@@ -57,7 +57,11 @@ conversions! {
 }
 
 fn of_context(context: Context, value: Val, cx: &mut Cx) -> Outcome {
-    if context == cx.setup.context { Ok(value) } else { cx.fault("an extern fn returned a type or an attribute of another context") }
+    if context == cx.setup.context {
+        Ok(value)
+    } else {
+        cx.fault("an extern fn returned a type or an attribute of another context")
+    }
 }
 
 impl<T: Argument> Argument for Vec<T> {

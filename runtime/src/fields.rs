@@ -20,7 +20,10 @@ pub struct Access {
 #[derive(Clone, Copy)]
 enum FieldAccess {
     /// How many fields of its list, with one item and with any number, come before it.
-    Part { fixed: usize, varying: usize },
+    Part {
+        fixed: usize,
+        varying: usize,
+    },
     Stored(AttributeSlot),
     /// In the op's dictionary or in its native properties.
     Named,
@@ -48,7 +51,8 @@ impl Access {
             }
         };
         let fields = schema.fields.iter().map(field).collect();
-        let segmented = [(schema.has_operand_segments, "operandSegmentSizes"), (schema.has_result_segments, "resultSegmentSizes")];
+        let segmented =
+            [(schema.has_operand_segments, "operandSegmentSizes"), (schema.has_result_segments, "resultSegmentSizes")];
         for (list, (has_segments, name)) in lists.iter_mut().zip(segmented) {
             list.segments = has_segments.then(|| (name, op.find_segments(name, list.fixed + list.varying)));
         }
@@ -71,7 +75,9 @@ impl ListAccess {
     fn range(&self, op: Op, total: usize, (fixed, varying): (usize, usize), arity: &Arity) -> Option<Range<usize>> {
         let range = match self.segments {
             Some((_, Some(slot))) => self.segment(slot.read(&op), total, fixed + varying)?,
-            Some((name, None)) => self.segment(&Vec::from_iter(op.attribute(name.as_bytes())?.i32_array()?), total, fixed + varying)?,
+            Some((name, None)) => {
+                self.segment(&Vec::from_iter(op.attribute(name.as_bytes())?.i32_array()?), total, fixed + varying)?
+            }
             None => {
                 let spare = total.checked_sub(self.fixed)?;
                 let each = if self.varying <= 1 { spare * self.varying } else { spare / self.varying };
@@ -105,7 +111,9 @@ impl<'a> Cx<'a> {
         let definition = &self.tables.ops[id].fields[field];
         match (self.access(op, id).fields[field], &definition.kind) {
             (FieldAccess::Stored(slot), _) => slot.read(op),
-            (_, FieldKind::Attribute(Attribute { is_native: true, .. })) => op.properties()?.entry(definition.name.as_bytes())?,
+            (_, FieldKind::Attribute(Attribute { is_native: true, .. })) => {
+                op.properties()?.entry(definition.name.as_bytes())?
+            }
             _ => op.attribute(definition.name.as_bytes()),
         }
     }
@@ -142,7 +150,9 @@ impl<'a> Cx<'a> {
             Part::Operand => Ok(op.operand(position).into()),
             Part::Result => Ok(op.result(position).into()),
             Part::Successor => cx.look_into(op).map(|()| op.successor(position).into()),
-            Part::Region => cx.look_into(op).and_then(|()| cx.gather(op.region(position).into_iter().flat_map(|region| region.blocks()))),
+            Part::Region => cx
+                .look_into(op)
+                .and_then(|()| cx.gather(op.region(position).into_iter().flat_map(|region| region.blocks()))),
         };
         Ok(Some(match arity {
             Arity::One | Arity::Optional if range.is_empty() => Val::None,
@@ -150,8 +160,11 @@ impl<'a> Cx<'a> {
             Arity::Variadic if part == Part::Operand => self.list(range.map(|position| op.operand(position)))?,
             Arity::Variadic => self.map(range, item)?,
             Arity::Groups(sizes) => {
-                let sizes = op.attribute(sizes.as_bytes()).and_then(Attr::i32_array).map(Vec::from_iter).unwrap_or_default();
-                if sizes.iter().any(|&size| size < 0) || sizes.iter().map(|&size| size as usize).sum::<usize>() != range.len() {
+                let sizes =
+                    op.attribute(sizes.as_bytes()).and_then(Attr::i32_array).map(Vec::from_iter).unwrap_or_default();
+                if sizes.iter().any(|&size| size < 0)
+                    || sizes.iter().map(|&size| size as usize).sum::<usize>() != range.len()
+                {
                     return Ok(None);
                 }
                 let mut positions = range;
@@ -164,7 +177,7 @@ impl<'a> Cx<'a> {
     #[cold]
     pub(crate) fn malformed(&mut self, op: Op, field: &str) -> Outcome {
         let message = format!("'{}' is malformed, so its `{field}` cannot be read", op.name());
-        if self.has_matched && self.setup.pass().is_none_or(|pass| pass.driver != meliorate_dsl::tables::Driver::Verify) {
+        if self.has_matched && !self.setup.is_verifier() {
             return self.fault(message);
         }
         self.note_reason(message);
@@ -176,15 +189,21 @@ impl<'a> Cx<'a> {
         let schema = &self.tables.ops[id];
         for (part, noun) in PARTS {
             let (list, found) = (&self.access(op, id).lists[part as usize], count(op, part));
-            let is_sound = schema.parts(part).all(|(field, arity)| self.part_range(op, id, field, part, arity).is_some());
+            let is_sound =
+                schema.parts(part).all(|(field, arity)| self.part_range(op, id, field, part, arity).is_some());
             if is_sound && list.fixed + list.varying > 0 || found == 0 && list.fixed == 0 && list.segments.is_none() {
                 continue;
             }
             let plural = if list.fixed == 1 { "" } else { "s" };
             return Ok(Some(match list.segments {
-                Some((name, _)) => format!("expected `{name}` to divide its {found} {noun}s among its fields, found {}", self.describe(op.attribute(name.as_bytes()).into())),
+                Some((name, _)) => format!(
+                    "expected `{name}` to divide its {found} {noun}s among its fields, found {}",
+                    self.describe(op.attribute(name.as_bytes()).into())
+                ),
                 None if list.varying == 0 => format!("expected {} {noun}{plural}, found {found}", list.fixed),
-                None => format!("expected {} {noun}{plural} and those of its optional fields, found {found}", list.fixed),
+                None => {
+                    format!("expected {} {noun}{plural} and those of its optional fields, found {found}", list.fixed)
+                }
             }));
         }
         for (index, field) in schema.fields.iter().enumerate() {

@@ -106,11 +106,17 @@ pub fn cached(function: usize, arguments: &[Val], cx: &mut Cx, compute: &mut dyn
 }
 
 #[cold]
-fn compute_and_remember(function: usize, arguments: &[Val], cx: &mut Cx, compute: &mut dyn FnMut(&mut Cx) -> Outcome) -> Outcome {
+fn compute_and_remember(
+    function: usize,
+    arguments: &[Val],
+    cx: &mut Cx,
+    compute: &mut dyn FnMut(&mut Cx) -> Outcome,
+) -> Outcome {
     cx.spend(16)?;
     let result = compute(cx)?;
     let (memo, mut room) = (&mut cx.memo, RESULT_ITEMS);
-    if memo.results.words() + memo.items < MEMO_SIZE && memo.set_key(function, arguments) && fits(result, &mut room, 0) {
+    if memo.results.words() + memo.items < MEMO_SIZE && memo.set_key(function, arguments) && fits(result, &mut room, 0)
+    {
         memo.items += RESULT_ITEMS - room;
         memo.results.insert(&memo.key, copy(result, &cx.lasting));
     }

@@ -71,7 +71,12 @@ impl Observer {
 
     /// A count for each rule of the passes that have run, by name.
     pub fn counts(&self) -> Vec<RuleCount> {
-        let count = |((name, place), &(tries, hits)): (&(String, String), &(u64, u64))| RuleCount { name: name.clone(), place: place.clone(), tries, hits };
+        let count = |((name, place), &(tries, hits)): (&(String, String), &(u64, u64))| RuleCount {
+            name: name.clone(),
+            place: place.clone(),
+            tries,
+            hits,
+        };
         self.record().counts.iter().map(count).collect()
     }
 
@@ -138,17 +143,23 @@ impl Cx<'_> {
             Val::False if check.names.is_empty() => "is false".into(),
             _ if check.names.is_empty() => format!("does not match {}", self.describe(found)),
             _ => {
-                let values = check.names.iter().zip(found.items()).map(|(name, &value)| format!("{name} = {}", self.describe(value)));
+                let values = check
+                    .names
+                    .iter()
+                    .zip(found.items())
+                    .map(|(name, &value)| format!("{name} = {}", self.describe(value)));
                 format!("is false for {}", values.collect::<Vec<_>>().join(", "))
             }
         };
-        self.miss = Some(Miss { check: index, account: format!("`{}` ({}) {found}", check.text, check.place), reason: None });
+        self.miss =
+            Some(Miss { check: index, account: format!("`{}` ({}) {found}", check.text, check.place), reason: None });
     }
 
     pub(crate) fn note_refusal(&mut self, index: usize, reason: String) {
         let check = &self.tables.checks[index];
         let what = if check.text.starts_with("decline") { "decline" } else { &check.text };
-        self.miss = Some(Miss { check: index, account: format!("`{what}` ({}): {reason}", check.place), reason: Some(reason) });
+        self.miss =
+            Some(Miss { check: index, account: format!("`{what}` ({}): {reason}", check.place), reason: Some(reason) });
     }
 
     pub(crate) fn note_reason(&mut self, reason: String) {
@@ -177,8 +188,11 @@ impl Cx<'_> {
         let (root, created) = (self.root, &self.edit.created);
         let is_new: rustc_hash::FxHashSet<&Op> = created.iter().collect();
         let scope = root.ancestors().skip(1).find(|op| op.has(Trait::IsolatedFromAbove)).unwrap_or(self.setup.anchor);
-        let is_outermost = |op: &Op| op.parent().is_some_and(|parent| !is_new.contains(&parent)) && op.ancestors().any(|op| op == scope);
-        let ops: Vec<Op> = is_replaced.then_some(root).into_iter().chain(created.iter().copied().filter(is_outermost)).collect();
+        let is_outermost = |op: &Op| {
+            op.parent().is_some_and(|parent| !is_new.contains(&parent)) && op.ancestors().any(|op| op == scope)
+        };
+        let ops: Vec<Op> =
+            is_replaced.then_some(root).into_iter().chain(created.iter().copied().filter(is_outermost)).collect();
         let (texts, names) = Op::print_within(scope, &ops, if is_replaced { &self.edit.values } else { &[] });
         let rule = &self.tables.rules[self.rule];
         let mut diff = format!("{}: {} ({})\n", root.location(), rule.name, rule.place);

@@ -29,9 +29,22 @@ const STACK: usize = 512 << 20;
 
 /// `mlir-opt` registers these flags after the passes, and aborts if a pass has taken one.
 const LATER_FLAGS: [&str; 16] = [
-    "o", "allow-unregistered-dialect", "dump-pass-pipeline", "emit-bytecode", "emit-bytecode-version", "irdl-file",
-    "list-passes", "no-implicit-module", "output-split-marker", "pass-pipeline", "run-reproducer", "show-dialects",
-    "split-input-file", "verify-diagnostics", "verify-each", "verify-roundtrip",
+    "o",
+    "allow-unregistered-dialect",
+    "dump-pass-pipeline",
+    "emit-bytecode",
+    "emit-bytecode-version",
+    "irdl-file",
+    "list-passes",
+    "no-implicit-module",
+    "output-split-marker",
+    "pass-pipeline",
+    "run-reproducer",
+    "show-dialects",
+    "split-input-file",
+    "verify-diagnostics",
+    "verify-each",
+    "verify-roundtrip",
 ];
 
 type Loader = fn(&Path) -> Result<Rules, String>;
@@ -99,7 +112,9 @@ impl Tool {
     fn observer(&self, explained: Option<&OsStr>, traces: bool) -> Result<Option<Observer>, String> {
         let mut observer = Observer::new().printing();
         if let Some(name) = explained.map(OsStr::to_string_lossy) {
-            if !name.is_empty() && self.rules.iter().flat_map(|rules| &rules.tables().rules).all(|rule| rule.name != name) {
+            if !name.is_empty()
+                && self.rules.iter().flat_map(|rules| &rules.tables().rules).all(|rule| rule.name != name)
+            {
                 return Err(format!("error: --explain: no rule is named `{name}`"));
             }
             observer = observer.explaining(Some(&name));
@@ -126,7 +141,11 @@ impl Tool {
 fn flag_values<'a>(arguments: &'a [OsString], flag: &str, takes_next: bool) -> Vec<&'a OsStr> {
     let (mut values, mut rest) = (Vec::new(), arguments.iter().skip(1).take_while(|argument| *argument != "--"));
     while let Some(argument) = rest.next().map(|argument| argument.as_bytes()) {
-        match argument.strip_prefix(b"--").or(argument.strip_prefix(b"-")).and_then(|word| word.strip_prefix(flag.as_bytes())) {
+        match argument
+            .strip_prefix(b"--")
+            .or(argument.strip_prefix(b"-"))
+            .and_then(|word| word.strip_prefix(flag.as_bytes()))
+        {
             Some([]) if takes_next => values.extend(rest.next().map(OsString::as_os_str)),
             Some([]) => values.push(OsStr::new("")),
             Some([b'=', value @ ..]) => values.push(OsStr::from_bytes(value)),

@@ -27,15 +27,29 @@ impl OptionValue {
             value.ok_or_else(|| format!("the option `{}` is {wanted}, not `{text}`", option.name))
         };
         match option.is_list {
-            true => text.split(',').map(str::trim).filter(|text| !text.is_empty()).map(item).collect::<Result<_, _>>().map(OptionValue::List),
+            true => text
+                .split(',')
+                .map(str::trim)
+                .filter(|text| !text.is_empty())
+                .map(item)
+                .collect::<Result<_, _>>()
+                .map(OptionValue::List),
             false => item(text),
         }
     }
 
     /// A value for each option: the one given by its index, or else its default.
-    pub fn all<'a>(tables: &Tables, given: impl Iterator<Item = (&'a usize, &'a String)> + Clone) -> Result<Vec<OptionValue>, String> {
+    pub fn all<'a>(
+        tables: &Tables,
+        given: impl Iterator<Item = (&'a usize, &'a String)> + Clone,
+    ) -> Result<Vec<OptionValue>, String> {
         let text = |index: usize| given.clone().find(|(own, _)| **own == index).map(|(_, text)| text);
-        tables.options.iter().enumerate().map(|(index, option)| OptionValue::parse(option, text(index).unwrap_or(&option.default), tables)).collect()
+        tables
+            .options
+            .iter()
+            .enumerate()
+            .map(|(index, option)| OptionValue::parse(option, text(index).unwrap_or(&option.default), tables))
+            .collect()
     }
 
     pub fn to_val(&self, heap: &Heap) -> Val {
@@ -57,7 +71,8 @@ pub fn info(option: &PassOption, tables: &Tables) -> OptionInfo {
     let (mut doc, mut default) = (option.doc.clone(), option.default.clone());
     if let OptionKind::Enum(id) = option.kind {
         doc = format!("{doc} One of {}.", cases(tables, id)).trim().into();
-        default = tables.enums[id].cases.iter().find(|case| case.name == default).map_or(default, |case| case.text.clone());
+        default =
+            tables.enums[id].cases.iter().find(|case| case.name == default).map_or(default, |case| case.text.clone());
     }
     OptionInfo { name: option.name.clone(), doc, default, is_flag: option.kind == OptionKind::Bool && !option.is_list }
 }

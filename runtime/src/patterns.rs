@@ -33,14 +33,19 @@ impl Rules {
         let tables = self.tables();
         let rules = || tables.rules.iter().enumerate().filter(|(_, rule)| rule.is_pattern);
         if let Some((_, rule)) = rules().find(|(_, rule)| rule.roots.is_none()) {
-            return Err(Error(format!("the rule `{}` ({}) matches any op, which a melior pattern cannot", rule.name, rule.place)));
+            return Err(Error(format!(
+                "the rule `{}` ({}) matches any op, which a melior pattern cannot",
+                rule.name, rule.place
+            )));
         }
         self.load_dialects(context.into());
         let idle = Arc::new(Idle::default());
         for (id, rule) in rules() {
             for &root in rule.roots.iter().flatten() {
                 let (rules, idle) = (self.clone(), idle.clone());
-                set.add(raw::rewrite_pattern(context, &tables.ops[root].name, rule.benefit, move |op, rewriter| apply(&rules, &idle, id, op, &rewriter)));
+                set.add(raw::rewrite_pattern(context, &tables.ops[root].name, rule.benefit, move |op, rewriter| {
+                    apply(&rules, &idle, id, op, &rewriter)
+                }));
             }
         }
         Ok(())

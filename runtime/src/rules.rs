@@ -42,7 +42,10 @@ impl Rules {
     /// A pass for a melior `PassManager`. The options are written as for `mlir-opt`: `"a=1 b=true"`.
     pub fn pass(&self, name: &str, options: &str) -> Result<Pass, Error> {
         let Some(index) = self.passes().position(|own| own == name) else {
-            return Err(Error(format!("no pass is named `{name}`; there are: {}", self.passes().collect::<Vec<_>>().join(", "))));
+            return Err(Error(format!(
+                "no pass is named `{name}`; there are: {}",
+                self.passes().collect::<Vec<_>>().join(", ")
+            )));
         };
         raw::make_pass(self.pass_code(index), options).map_err(Error)
     }
@@ -53,7 +56,8 @@ impl Rules {
     }
 
     pub(crate) fn register_pass(&self, name: &str) -> Result<(), Error> {
-        let is_registered = self.passes().position(|own| own == name).is_some_and(|index| raw::register_pass(self.pass_code(index)));
+        let is_registered =
+            self.passes().position(|own| own == name).is_some_and(|index| raw::register_pass(self.pass_code(index)));
         is_registered.then_some(()).ok_or_else(|| Error(format!("the name `{name}` is taken by another pass or flag")))
     }
 
@@ -63,7 +67,10 @@ impl Rules {
     }
 
     fn pass_code(&self, index: usize) -> RulePass {
-        let own = self.tables.passes[index].options.iter().map(|&option| options::info(&self.tables.options[option], &self.tables));
+        let own = self.tables.passes[index]
+            .options
+            .iter()
+            .map(|&option| options::info(&self.tables.options[option], &self.tables));
         RulePass { rules: self.clone(), index, options: own.chain([options::remarks()]).collect() }
     }
 
@@ -122,7 +129,9 @@ impl PassCode for RulePass {
 
     fn run(&self, op: Op, values: &[String]) -> bool {
         let remarks = values.last().is_some_and(|remarks| remarks == "true");
-        self.values(values).is_ok_and(|values| crate::drivers::run(&Setup::new(self.rules.clone(), Some(self.index), op, values, remarks)))
+        self.values(values).is_ok_and(|values| {
+            crate::drivers::run(&Setup::new(self.rules.clone(), Some(self.index), op, values, remarks))
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use meliorate_dsl::tables::{OpId, Pass};
+use meliorate_dsl::tables::{Driver, OpId, Pass};
 use rustc_hash::FxHashMap;
 
 use crate::fields::Access;
@@ -33,11 +33,26 @@ impl Setup {
         let context = anchor.context();
         let ops: Vec<_> = rules.tables().ops.iter().map(|op| (context.name(&op.name), OnceLock::new())).collect();
         let ids = ops.iter().enumerate().map(|(id, (name, _))| (*name, id)).collect();
-        Setup { rules, pass, context, anchor, identity: (anchor, anchor.discardable_attributes()), options, remarks, ops, ids }
+        Setup {
+            rules,
+            pass,
+            context,
+            anchor,
+            identity: (anchor, anchor.discardable_attributes()),
+            options,
+            remarks,
+            ops,
+            ids,
+        }
     }
 
     pub fn pass(&self) -> Option<&Pass> {
         self.pass.map(|pass| &self.rules.tables().passes[pass])
+    }
+
+    /// Whether the IR may be malformed.
+    pub fn is_verifier(&self) -> bool {
+        self.pass().is_some_and(|pass| pass.driver == Driver::Verify)
     }
 
     /// Which op of the tables this is, if the rules name it.

@@ -51,7 +51,9 @@ impl Symbols {
             return;
         }
         if let Some(root) = root {
-            if let (Some(table), Some(name)) = (root.parent().and_then(|parent| self.tables.get_mut(&parent)), symbol_name(root)) {
+            if let (Some(table), Some(name)) =
+                (root.parent().and_then(|parent| self.tables.get_mut(&parent)), symbol_name(root))
+            {
                 table.ops.remove(name);
             }
             if root.region_count() > 0 {
@@ -59,7 +61,9 @@ impl Symbols {
             }
         }
         for &op in created {
-            if let (Some(table), Some(name)) = (op.parent().and_then(|parent| self.tables.get_mut(&parent)), symbol_name(op)) {
+            if let (Some(table), Some(name)) =
+                (op.parent().and_then(|parent| self.tables.get_mut(&parent)), symbol_name(op))
+            {
                 table.ops.insert(name, op);
             }
         }
@@ -101,7 +105,14 @@ impl Cx<'_> {
             return Ok(false);
         }
         self.symbols.table(table).declared.insert(name.into());
-        let description = Description { name: "builtin.module".into(), settings: [][..].into(), original: None, results: [][..].into(), operands: [][..].into(), regions: 1 };
+        let description = Description {
+            name: "builtin.module".into(),
+            settings: [][..].into(),
+            original: None,
+            results: [][..].into(),
+            operands: [][..].into(),
+            regions: 1,
+        };
         let holder = self.or_fault("declare", Owned::make(self.edit.location, &description))?;
         self.edit.enter((holder.0.region(0).expect("a module has a region").add_block(None), None));
         self.symbols.declarations.push(Declaration { table, name: name.into(), holder });
@@ -112,7 +123,8 @@ impl Cx<'_> {
     #[inline]
     pub(crate) fn insert_own_declarations(&mut self) {
         if !self.symbols.declarations.is_empty() {
-            let is_own = |found: &mut Declaration| self.unit.is_none_or(|unit| found.table.ancestors().any(|op| op == unit));
+            let is_own =
+                |found: &mut Declaration| self.unit.is_none_or(|unit| found.table.ancestors().any(|op| op == unit));
             insert(self.symbols.declarations.extract_if(.., is_own));
         }
     }

@@ -66,15 +66,25 @@ impl Case {
                 cases.push(Case { text: read(&path).map_err(Error)?, path });
             }
         }
-        if cases.is_empty() { Err(Error(format!("there is no `.mlir` case in `{}`", folder.display()))) } else { Ok(cases) }
+        if cases.is_empty() {
+            Err(Error(format!("there is no `.mlir` case in `{}`", folder.display())))
+        } else {
+            Ok(cases)
+        }
     }
 
     /// The text that the snapshot should hold. A pass that fails is no error here: its diagnostics are the text.
     pub fn run(&self, rules: RuleSource) -> Result<String, Error> {
-        let lines = self.text.lines().enumerate().filter_map(|(number, line)| Some((number + 1, line.trim().strip_prefix("// run:")?)));
+        let lines = self
+            .text
+            .lines()
+            .enumerate()
+            .filter_map(|(number, line)| Some((number + 1, line.trim().strip_prefix("// run:")?)));
         let mut sections = Vec::new();
         for (number, line) in lines {
-            let output = self.run_line(line, rules).map_err(|message| Error(format!("{}:{number}: {message}", self.path.display())))?;
+            let output = self
+                .run_line(line, rules)
+                .map_err(|message| Error(format!("{}:{number}: {message}", self.path.display())))?;
             sections.push(output);
         }
         if sections.is_empty() {
@@ -99,7 +109,13 @@ impl Case {
         while let Some(word) = words.next() {
             let flag = word.strip_prefix("--").ok_or_else(|| format!("expected a flag, found `{word}`"))?;
             let (name, value) = flag.split_once('=').unwrap_or((flag, ""));
-            let mut file = || self.path.with_file_name("").join(if value.is_empty() { words.next().unwrap_or_default() } else { value.into() });
+            let mut file = || {
+                self.path.with_file_name("").join(if value.is_empty() {
+                    words.next().unwrap_or_default()
+                } else {
+                    value.into()
+                })
+            };
             match name {
                 "rules" => files.push(file()),
                 "irdl-file" => {
@@ -117,10 +133,14 @@ impl Case {
         passes.iter().try_for_each(|(name, options)| add_pass(&manager, &rules, name, options))?;
 
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
-        let module = parse_unverified(&context, &self.text, &name).filter(|module| !verifies || module.as_operation().verify());
+        let module =
+            parse_unverified(&context, &self.text, &name).filter(|module| !verifies || module.as_operation().verify());
         let mut module = module.ok_or_else(|| format!("the case is not valid MLIR:\n{}", logged()))?;
-        let output = manager.run(&mut module).map_or("// The run fails.\n".into(), |()| module.as_operation().to_string());
-        let flags = passes.iter().map(|(name, options)| format!(" --{name}{}{options}", if options.is_empty() { "" } else { "=" }));
+        let output =
+            manager.run(&mut module).map_or("// The run fails.\n".into(), |()| module.as_operation().to_string());
+        let flags = passes
+            .iter()
+            .map(|(name, options)| format!(" --{name}{}{options}", if options.is_empty() { "" } else { "=" }));
         Ok(format!("// run:{}\n{}{output}", flags.collect::<String>(), logged()))
     }
 }
@@ -148,5 +168,7 @@ fn write_diagnostic(diagnostic: &Diagnostic, log: &mut String) {
     };
     let location = crate::raw::Location::from(diagnostic.location());
     log.extend(format!("{location}: {severity}: {diagnostic}").lines().map(|line| format!("// {line}\n")));
-    (0..diagnostic.note_count()).filter_map(|note| diagnostic.note(note).ok()).for_each(|note| write_diagnostic(&note, log));
+    (0..diagnostic.note_count())
+        .filter_map(|note| diagnostic.note(note).ok())
+        .for_each(|note| write_diagnostic(&note, log));
 }

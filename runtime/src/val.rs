@@ -183,7 +183,8 @@ impl Cx<'_> {
     /// Pays for looking into a list at some depth.
     pub(crate) fn descend(&mut self, depth: usize, length: usize) -> Done {
         if depth > limits::DATA_DEPTH {
-            return self.fault(format_args!("lists and records nest deeper than the limit of {} levels", limits::DATA_DEPTH));
+            return self
+                .fault(format_args!("lists and records nest deeper than the limit of {} levels", limits::DATA_DEPTH));
         }
         self.spend(length + 1)
     }
@@ -246,7 +247,9 @@ fn show(value: Val) -> String {
         Val::Map(map) => map.to_string(),
         Val::Expr(expression) => expression.to_string(),
         Val::Op(op) => op.name().to_string(),
-        Val::Block(block) => format!("a block of {}", block.parent().map_or("no op".into(), |op| op.name().to_string())),
+        Val::Block(block) => {
+            format!("a block of {}", block.parent().map_or("no op".into(), |op| op.name().to_string()))
+        }
         Val::Value(value) => match value.definition().map(|op| (op, op.constant())) {
             Some((_, Some(constant))) if value.ty().element().is_none() => format!("the constant {constant}"),
             Some((op, _)) => format!("a result of {} : {}", op.name(), value.ty()),

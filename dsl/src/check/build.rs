@@ -20,10 +20,14 @@ impl Checker<'_> {
         self.note_effect(name.span, Effects::EMITS);
         let Some(op) = self.resolve_op(&name.text, name.span) else { return self.skip_call(call) };
         let ops: Rc<[OpId]> = [op].into();
-        let Some(labels) = self.op_labels(&ops, name, &call.arguments, |value| (value.span, None)) else { return self.skip_call(call) };
+        let Some(labels) = self.op_labels(&ops, name, &call.arguments, |value| (value.span, None)) else {
+            return self.skip_call(call);
+        };
         let definition = self.dialects.definitions[op].clone();
         let schema = &definition.schema;
-        if let Some(field) = schema.fields.iter().find(|field| is_required(schema, field) && !names(&labels, &field.name)) {
+        if let Some(field) =
+            schema.fields.iter().find(|field| is_required(schema, field) && !names(&labels, &field.name))
+        {
             let error = Diagnostic::error(name.span, format!("`{}` needs its `{}`", name.text, field.name));
             self.report.add(error.help(self.usage(op)));
             return self.skip_call(call);
@@ -35,7 +39,8 @@ impl Checker<'_> {
         let results = if types.is_some() { Results::Given } else { definition.results };
         if types.is_none() && results == Results::Given {
             if schema.parts(Part::Result).any(|(_, arity)| *arity == Arity::One) {
-                let error = Diagnostic::error(name.span, format!("the result type of `{}` cannot be inferred", name.text));
+                let error =
+                    Diagnostic::error(name.span, format!("the result type of `{}` cannot be inferred", name.text));
                 self.report.add(error.help("give it after the arguments, as in `(…) -> i32`"));
             } else {
                 ty = Ty::Unit;
@@ -44,8 +49,13 @@ impl Checker<'_> {
         arguments.extend(types.map(|types| (Slot::Results, types)));
 
         let fixed_regions = schema.parts(Part::Region).filter(|(_, arity)| **arity == Arity::One).count();
-        if let Some(extra) = call.regions.get(fixed_regions).filter(|_| schema.parts(Part::Region).count() == fixed_regions) {
-            self.error(extra.body.span, format!("`{}` has {}", name.text, super::calls::count(fixed_regions, "region")));
+        if let Some(extra) =
+            call.regions.get(fixed_regions).filter(|_| schema.parts(Part::Region).count() == fixed_regions)
+        {
+            self.error(
+                extra.body.span,
+                format!("`{}` has {}", name.text, super::calls::count(fixed_regions, "region")),
+            );
         }
         let gives = if call.regions.is_empty() { gives(&ty) } else { Gives::Op };
         let built = self.builder(op, arguments, results, fixed_regions.max(call.regions.len()), gives);
@@ -66,7 +76,14 @@ impl Checker<'_> {
         Typed(sequence(setup), ty)
     }
 
-    fn builder(&mut self, op: OpId, arguments: Vec<(Slot, Expr)>, results: Results, regions: usize, gives: Gives) -> Expr {
+    fn builder(
+        &mut self,
+        op: OpId,
+        arguments: Vec<(Slot, Expr)>,
+        results: Results,
+        regions: usize,
+        gives: Gives,
+    ) -> Expr {
         let (slots, arguments) = arguments.into_iter().unzip();
         self.tables.builders.push(Builder { op, slots, results, regions, gives });
         Expr::Build(self.tables.builders.len() - 1, arguments)
@@ -114,8 +131,14 @@ impl Checker<'_> {
         let name = match label {
             Label::Field(name) => name,
             Label::Discardable(name) => {
-                if name.text.is_empty() || field_index(&self.tables.ops[op], &name.text).is_some() || name.text.ends_with("SegmentSizes") {
-                    self.error(name.span, "quotes are for the name of an attribute that the op's definition does not have");
+                if name.text.is_empty()
+                    || field_index(&self.tables.ops[op], &name.text).is_some()
+                    || name.text.ends_with("SegmentSizes")
+                {
+                    self.error(
+                        name.span,
+                        "quotes are for the name of an attribute that the op's definition does not have",
+                    );
                 }
                 return self.expect(value, &Ty::Attr.optional());
             }
@@ -169,17 +192,25 @@ impl Checker<'_> {
             types.push(self.coerce(found, &Ty::Types, ty.span));
         }
         let mut matcher = Matcher::default();
-        let arguments = self.hold(Expr::builtin("enter_region", [op.clone(), Expr::index(position), Expr::List(types)]), &mut matcher);
+        let arguments = self
+            .hold(Expr::builtin("enter_region", [op.clone(), Expr::index(position), Expr::List(types)]), &mut matcher);
         for (position, ((pattern, _), ty)) in region.parameters.iter().zip(parameters).enumerate() {
             self.pattern(pattern, Typed(arguments.clone().part(position), ty), Rebinding::Hides, &mut matcher);
         }
         let mut code = vec![self.bind_or_fault(matcher, region.body.span, arguments)];
-        let yields = terminator.and_then(|op| self.tables.ops[op].parts(Part::Operand).find(|(_, arity)| **arity == Arity::Variadic));
+        let yields = terminator
+            .and_then(|op| self.tables.ops[op].parts(Part::Operand).find(|(_, arity)| **arity == Arity::Variadic));
         let yields = yields.map(|(field, _)| Slot::Operands(field));
         let body = self.expect(&region.body, if yields.is_some() { &Ty::Values } else { &Ty::Unit });
         let body = self.frame.share(body, |setup| code.push(setup));
         if let Some(terminator) = terminator {
-            let end = self.builder(terminator, Vec::from_iter(yields.map(|slot| (slot, body))), Results::Given, 0, Gives::Nothing);
+            let end = self.builder(
+                terminator,
+                Vec::from_iter(yields.map(|slot| (slot, body))),
+                Results::Given,
+                0,
+                Gives::Nothing,
+            );
             code.push(Expr::choice(Expr::builtin("is_terminated", []), Expr::None, end));
         }
         code.push(Expr::builtin("leave", []));
@@ -207,9 +238,14 @@ impl Checker<'_> {
 
         let mut arms = Vec::new();
         for &op in ops.iter() {
-            let mut arguments: Vec<_> = given.iter().map(|(label, value)| (self.label_order(op, label), self.slot(op, label), value.clone())).collect();
+            let mut arguments: Vec<_> = given
+                .iter()
+                .map(|(label, value)| (self.label_order(op, label), self.slot(op, label), value.clone()))
+                .collect();
             for (index, field) in self.tables.ops[op].fields.clone().iter().enumerate() {
-                if matches!(field.kind, FieldKind::Part(Part::Operand | Part::Successor, _)) && !names(&labels, &field.name) {
+                if matches!(field.kind, FieldKind::Part(Part::Operand | Part::Successor, _))
+                    && !names(&labels, &field.name)
+                {
                     let Typed(kept, _) = self.read_field(&[op], &field.name, original.clone()).unwrap_or(Typed::ERROR);
                     arguments.push((index, self.field_slot(op, index), kept));
                 }

@@ -24,8 +24,12 @@ impl Checker<'_> {
         if name.text.contains('.') {
             return self.build_op(name, call);
         }
-        let entity = self.lookup(Space::Function, &name.text, name.span).or_else(|| self.lookup(Space::Type, &name.text, name.span));
-        if let (Some(extra), Some(_)) = (call.results.as_ref().or(call.regions.first().map(|region| &region.body)), &entity) {
+        let entity = self
+            .lookup(Space::Function, &name.text, name.span)
+            .or_else(|| self.lookup(Space::Type, &name.text, name.span));
+        if let (Some(extra), Some(_)) =
+            (call.results.as_ref().or(call.regions.first().map(|region| &region.body)), &entity)
+        {
             self.error(extra.span, "only an op has result types and regions");
             return Typed::ERROR;
         }
@@ -33,13 +37,16 @@ impl Checker<'_> {
             Some(Entity::Callable(signature)) => self.call_signature(name, call, &self.signatures[signature].clone()),
             Some(Entity::Type(ty @ Ty::Record(record))) => {
                 let (fields, mut code) = (self.records[record].fields.clone(), Vec::new());
-                let Some((values, _)) = self.arguments(name, call, &fields, &mut Vec::new(), &mut code) else { return self.skip_call(call) };
+                let Some((values, _)) = self.arguments(name, call, &fields, &mut Vec::new(), &mut code) else {
+                    return self.skip_call(call);
+                };
                 code.push(Expr::List(values));
                 Typed(sequence(code), ty)
             }
             _ => {
                 let known = self.names.visible(Space::Function).chain(self.names.visible(Space::Type));
-                let error = Diagnostic::error(name.span, format!("no function is named `{}`", name.text)).suggest(&name.text, known);
+                let error = Diagnostic::error(name.span, format!("no function is named `{}`", name.text))
+                    .suggest(&name.text, known);
                 self.report.add(error);
                 self.skip_call(call)
             }
@@ -55,14 +62,17 @@ impl Checker<'_> {
     }
 
     fn call_signature(&mut self, name: &Text, call: &Call, signature: &Signature) -> Typed {
-        if let (Target::Builtin(builtin, Effects::COSTLY), [only], [(_, Ty::Str)]) = (&signature.target, &call.arguments[..], &signature.parameters[..])
+        if let (Target::Builtin(builtin, Effects::COSTLY), [only], [(_, Ty::Str)]) =
+            (&signature.target, &call.arguments[..], &signature.parameters[..])
             && let ExprKind::Template(parts) = &only.value.kind
         {
             return Typed(self.cached_template(builtin, parts, name.span), signature.result.clone());
         }
         let mut bindings: Bindings = signature.generics.iter().map(|name| (name.clone(), Ty::Never)).collect();
         let mut code = Vec::new();
-        let Some((values, types)) = self.arguments(name, call, &signature.parameters, &mut bindings, &mut code) else { return self.skip_call(call) };
+        let Some((values, types)) = self.arguments(name, call, &signature.parameters, &mut bindings, &mut code) else {
+            return self.skip_call(call);
+        };
         code.push(self.invoke(&signature.target, name.span, values, &types));
         Typed(sequence(code), self.bounded(substitute(&signature.result, &bindings), name.span))
     }
@@ -154,7 +164,13 @@ impl Checker<'_> {
     }
 
     /// The parameter that each argument goes to. Optional parameters can be left out, and all can if `is_open`.
-    pub fn assign<T>(&mut self, name: &Text, arguments: &[Argument<T>], parameters: &[(String, Ty)], is_open: bool) -> Option<Vec<usize>> {
+    pub fn assign<T>(
+        &mut self,
+        name: &Text,
+        arguments: &[Argument<T>],
+        parameters: &[(String, Ty)],
+        is_open: bool,
+    ) -> Option<Vec<usize>> {
         let names = || parameters.iter().map(|(name, _)| name.as_str());
         let fail = |checker: &mut Self, span: Span, message: String, label: &str| {
             let usage = format!("it is written `{}({})`", name.text, names().collect::<Vec<_>>().join(", "));
@@ -164,13 +180,27 @@ impl Checker<'_> {
         let (mut positions, mut is_given) = (Vec::new(), vec![false; parameters.len()]);
         for (position, argument) in arguments.iter().enumerate() {
             let position = match &argument.label {
-                Some(Label::Field(label) | Label::Discardable(label)) => match names().position(|own| own == label.text) {
-                    Some(position) => position,
-                    None => return fail(self, label.span, format!("`{}` has no `{}`", name.text, label.text), &label.text),
-                },
+                Some(Label::Field(label) | Label::Discardable(label)) => {
+                    match names().position(|own| own == label.text) {
+                        Some(position) => position,
+                        None => {
+                            return fail(
+                                self,
+                                label.span,
+                                format!("`{}` has no `{}`", name.text, label.text),
+                                &label.text,
+                            );
+                        }
+                    }
+                }
                 None if position < parameters.len() => position,
                 None => {
-                    let message = format!("`{}` takes {}, but is given {}", name.text, count(parameters.len(), "argument"), arguments.len());
+                    let message = format!(
+                        "`{}` takes {}, but is given {}",
+                        name.text,
+                        count(parameters.len(), "argument"),
+                        arguments.len()
+                    );
                     return fail(self, name.span, message, "");
                 }
             };
@@ -180,7 +210,9 @@ impl Checker<'_> {
             positions.push(position);
         }
         match parameters.iter().zip(is_given).find(|((_, ty), is_given)| !is_given && !matches!(ty, Ty::Optional(_))) {
-            Some(((missing, _), _)) if !is_open => fail(self, name.span, format!("`{}` needs its `{missing}`", name.text), ""),
+            Some(((missing, _), _)) if !is_open => {
+                fail(self, name.span, format!("`{}` needs its `{missing}`", name.text), "")
+            }
             _ => Some(positions),
         }
     }
@@ -193,7 +225,10 @@ impl Checker<'_> {
             Ty::Record(record) if call.results.is_none() => *record,
             Ty::Error => return self.skip_call(call),
             _ => {
-                self.error(original.span, format!("`with` needs a record or an op of a known kind, but is given {}", self.show(&ty)));
+                self.error(
+                    original.span,
+                    format!("`with` needs a record or an op of a known kind, but is given {}", self.show(&ty)),
+                );
                 return self.skip_call(call);
             }
         };

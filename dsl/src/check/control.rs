@@ -13,7 +13,13 @@ use crate::source::Span;
 use crate::syntax::ast::{self, Arm, Clause, Loop, Pattern, Statement};
 
 impl Checker<'_> {
-    pub fn block(&mut self, statements: &[Statement], last: Option<&ast::Expr>, span: Span, wanted: Option<&Ty>) -> Typed {
+    pub fn block(
+        &mut self,
+        statements: &[Statement],
+        last: Option<&ast::Expr>,
+        span: Span,
+        wanted: Option<&Ty>,
+    ) -> Typed {
         let mut code = Vec::new();
         for statement in statements {
             code.push(match statement {
@@ -25,7 +31,8 @@ impl Checker<'_> {
             (Some(last), Some(wanted)) => Typed(self.expect(last, wanted), wanted.clone()),
             (Some(last), None) => self.infer(last),
             (None, Some(wanted)) if !Ty::Unit.fits(wanted) => {
-                let error = Diagnostic::error(span, format!("expected {}, but this block gives nothing", self.show(wanted)));
+                let error =
+                    Diagnostic::error(span, format!("expected {}, but this block gives nothing", self.show(wanted)));
                 self.report.add(error.help("a block gives its last expression, when no `;` follows it"));
                 Typed::ERROR
             }
@@ -57,7 +64,13 @@ impl Checker<'_> {
 
     pub fn bind_or_fault(&mut self, matcher: Matcher, span: Span, found: Expr) -> Expr {
         if !matcher.can_fail() {
-            return sequence(matcher.steps.into_iter().filter_map(|step| if let Step::Do(code) = step { Some(code) } else { None }).collect());
+            return sequence(
+                matcher
+                    .steps
+                    .into_iter()
+                    .filter_map(|step| if let Step::Do(code) = step { Some(code) } else { None })
+                    .collect(),
+            );
         }
         let fault = Expr::builtin("unmatched", [self.check_id(span, Vec::new()), found]);
         self.first_match(vec![(matcher, Expr::None)], fault)
@@ -79,7 +92,13 @@ impl Checker<'_> {
         (bodies.into_iter().map(|(body, span)| self.coerce(body, &ty, span)).collect(), ty)
     }
 
-    pub fn if_chain(&mut self, branches: &[(ast::Expr, ast::Expr)], otherwise: Option<&ast::Expr>, span: Span, wanted: Option<&Ty>) -> Typed {
+    pub fn if_chain(
+        &mut self,
+        branches: &[(ast::Expr, ast::Expr)],
+        otherwise: Option<&ast::Expr>,
+        span: Span,
+        wanted: Option<&Ty>,
+    ) -> Typed {
         let mut wanted = wanted;
         if otherwise.is_none() {
             if let Some(ty) = wanted.filter(|ty| !Ty::Unit.fits(ty)) {
@@ -111,7 +130,12 @@ impl Checker<'_> {
         for arm in arms {
             let mut matcher = Matcher::default();
             bodies.push(self.scoped(|checker| {
-                let shape = checker.pattern(&arm.pattern, Typed(value.clone(), subject_ty.clone()), Rebinding::Refused(subject), &mut matcher);
+                let shape = checker.pattern(
+                    &arm.pattern,
+                    Typed(value.clone(), subject_ty.clone()),
+                    Rebinding::Refused(subject),
+                    &mut matcher,
+                );
                 match &arm.filter {
                     Some(filter) => checker.condition(filter, &mut matcher),
                     None => shapes.push(shape),
@@ -162,18 +186,22 @@ impl Checker<'_> {
             return Typed(trips, Ty::Unit);
         }
         let mark = self.frame.local("");
-        let code = vec![Expr::set(mark, Expr::builtin("begin_list", [])), trips, Expr::builtin("end_list", [Expr::Get(mark)])];
+        let code =
+            vec![Expr::set(mark, Expr::builtin("begin_list", [])), trips, Expr::builtin("end_list", [Expr::Get(mark)])];
         Typed(Expr::Sequence(code), self.bounded(item.list(), each.body.span))
     }
 
     pub fn fold(&mut self, pattern: &Pattern, start: &ast::Expr, each: &Loop, wanted: Option<&Ty>) -> Typed {
         let Typed(first, mut ty) = self.infer(start);
-        let first = match wanted.filter(|wanted| ty.fits(wanted) && !matches!(wanted, Ty::Values | Ty::Outcome | Ty::Types)) {
+        let is_open = ty.contains(&|part| *part == Ty::Never);
+        let first = match wanted
+            .filter(|wanted| is_open && ty.fits(wanted) && !matches!(wanted, Ty::Values | Ty::Outcome | Ty::Types))
+        {
             Some(wanted) => {
                 ty = wanted.clone();
                 first
             }
-            None if ty.contains(&|part| *part == Ty::Never) => {
+            None if is_open => {
                 let error = Diagnostic::error(start.span, "nothing here says what this will hold");
                 self.report.add(error.help("make the `fold` the result of a function, whose type then says so"));
                 ty = Ty::Error;
@@ -191,12 +219,23 @@ impl Checker<'_> {
         let Expr::ForEach(item, parts) = trips else { return Typed::ERROR };
         let [list, trip] = *parts;
         let trip = Expr::Sequence(vec![self.bind_or_fault(matcher, pattern.span, Expr::Get(state)), trip]);
-        Typed(Expr::Sequence(vec![Expr::set(state, first), Expr::ForEach(item, Box::new([list, trip])), Expr::Get(state)]), ty)
+        Typed(
+            Expr::Sequence(vec![
+                Expr::set(state, first),
+                Expr::ForEach(item, Box::new([list, trip])),
+                Expr::Get(state),
+            ]),
+            ty,
+        )
     }
 
     pub fn at(&mut self, place: &ast::Expr, body: &ast::Expr, wanted: Option<&Ty>) -> Typed {
         self.note_effect(place.span, Effects::EMITS);
-        let place_ty = if let Some(Entity::Type(ty)) = self.lookup(Space::Type, "Place", Span::default()) { ty } else { Ty::Error };
+        let place_ty = if let Some(Entity::Type(ty)) = self.lookup(Space::Type, "Place", Span::default()) {
+            ty
+        } else {
+            Ty::Error
+        };
         let mut code = vec![Expr::builtin("enter_place", [self.expect(place, &place_ty)])];
         let Typed(value, ty) = self.expression(body, wanted);
         let value = self.frame.share(value, |setup| code.push(setup));

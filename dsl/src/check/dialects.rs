@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Checker;
+use super::names::{Entity, Space};
 use super::ty::{Ty, op_set};
 use crate::diagnostic::Diagnostic;
 use crate::ods::{self, Dialect, OpDefinition};
@@ -93,7 +94,8 @@ impl Checker<'_> {
                 // One missing `use` is one mistake, however many ops it affects.
                 self.dialects.used.insert(dialect.into());
                 self.dialects.loaded.entry(dialect.into()).or_insert(None);
-                Diagnostic::error(span, format!("the dialect `{dialect}` is not in use")).help(format!("add `use dialect {dialect};`"))
+                Diagnostic::error(span, format!("the dialect `{dialect}` is not in use"))
+                    .help(format!("add `use dialect {dialect};`"))
             }
             _ => Diagnostic::error(span, format!("no op is named `{name}`"))
                 .suggest(name, self.dialects.known().map(|op| &op.schema.name)),
@@ -150,6 +152,16 @@ impl Checker<'_> {
         let mut ops = Vec::new();
         for member in members {
             let (names, span): (Vec<String>, Span) = match member {
+                Member::Op(name) if !name.text.contains('.') => match self.lookup(Space::Type, &name.text, name.span) {
+                    Some(Entity::Type(Ty::Op(Some(members)))) => {
+                        ops.extend(members.iter());
+                        continue;
+                    }
+                    _ => {
+                        self.error(name.span, format!("no family of ops named `{}` stands before this one", name.text));
+                        return Ty::Error;
+                    }
+                },
                 Member::Op(name) => (vec![name.text.clone()], name.span),
                 Member::Trait(name) => {
                     let having = self.dialects.known().filter(|op| op.has_trait(&name.text));
@@ -175,7 +187,9 @@ impl Checker<'_> {
         let prefix = format!("{}.", name.text);
         if name.text.contains('.') {
             self.resolve_op(&name.text, name.span);
-        } else if !self.dialects.used.contains(&name.text) && !self.dialects.declared.keys().any(|op| op.starts_with(&prefix)) {
+        } else if !self.dialects.used.contains(&name.text)
+            && !self.dialects.declared.keys().any(|op| op.starts_with(&prefix))
+        {
             let error = Diagnostic::error(name.span, format!("the dialect `{}` is not in use", name.text));
             self.report.add(error.suggest(&name.text, &self.dialects.used));
         }

@@ -92,7 +92,8 @@ impl Checker<'_> {
         let is_recursive = may_recurse(&callers);
         for (id, function) in self.functions.iter_mut().enumerate() {
             let Some(function) = function else { continue };
-            let is_pure = !effects[id].has_any(Effects::EMITS | Effects::REPORTS | Effects::READS) && !self.takes_ir[id];
+            let is_pure =
+                !effects[id].has_any(Effects::EMITS | Effects::REPORTS | Effects::READS) && !self.takes_ir[id];
             function.is_cached = is_pure && effects[id].has_any(Effects::COSTLY);
             function.is_recursive = is_recursive[id];
         }
@@ -130,7 +131,9 @@ impl Checker<'_> {
                 error = error.related(cause.span, "it does so here");
             }
             self.report.add(match phase {
-                Phase::Matching => error.help("patterns, guards and type rules only look; a rule builds after its `=>`"),
+                Phase::Matching => {
+                    error.help("patterns, guards and type rules only look; a rule builds after its `=>`")
+                }
                 Phase::Building => error.help("decide before the `=>`, in an `if` or a `let`"),
                 _ => error,
             });

@@ -35,15 +35,18 @@ impl Checker<'_> {
     fn missing(&self, rows: Vec<Row>, types: &[Ty], steps: &mut usize) -> Option<Vec<String>> {
         *steps = steps.checked_sub((1 + rows.len()) * (1 + types.len()))?;
         let Some((ty, other_types)) = types.split_first() else { return rows.is_empty().then(Vec::new) };
-        let rows: Vec<(Shape, &[Shape])> = rows.iter().flat_map(|row| ways(&row[0]).into_iter().map(|first| (first, &row[1..]))).collect();
+        let rows: Vec<(Shape, &[Shape])> =
+            rows.iter().flat_map(|row| ways(&row[0]).into_iter().map(|first| (first, &row[1..]))).collect();
         let constructors = self.constructors(ty, rows.iter().map(|(first, _)| first));
         if constructors.is_empty() {
             let rest = rows.iter().filter(|(first, _)| *first == Shape::Any).map(|(_, rest)| rest.to_vec()).collect();
             return Some([vec!["_".into()], self.missing(rest, other_types, steps)?].concat());
         }
         constructors.into_iter().find_map(|constructor| {
-            let specialized = rows.iter().filter_map(|(first, rest)| Some([&parts_under(first, &constructor)?[..], rest].concat()));
-            let mut values = self.missing(specialized.collect(), &[&constructor.parts[..], other_types].concat(), steps)?;
+            let specialized =
+                rows.iter().filter_map(|(first, rest)| Some([&parts_under(first, &constructor)?[..], rest].concat()));
+            let mut values =
+                self.missing(specialized.collect(), &[&constructor.parts[..], other_types].concat(), steps)?;
             let mut text = constructor.text;
             for value in values.drain(..constructor.parts.len()) {
                 text = text.replacen('$', &value, 1);
@@ -55,24 +58,39 @@ impl Checker<'_> {
 
     /// Every way to make a value of the type. It is empty if only `_` covers them all, or if no row looks.
     fn constructors<'a>(&self, ty: &Ty, firsts: impl Iterator<Item = &'a Shape>) -> Vec<Constructor> {
-        let heads: Vec<&Head> = firsts.filter_map(|first| if let Shape::Node(head, _) = first { Some(head) } else { None }).collect();
+        let heads: Vec<&Head> =
+            firsts.filter_map(|first| if let Shape::Node(head, _) = first { Some(head) } else { None }).collect();
         let plain = |head: Head, text: String| Constructor { head, text, parts: Vec::new() };
         let holes = |count: usize| vec!["$"; count].join(", ");
-        let tuple = |name: &str, parts: Vec<Ty>| vec![Constructor { head: Head::Tuple, text: format!("{name}({})", holes(parts.len())), parts }];
+        let tuple = |name: &str, parts: Vec<Ty>| {
+            vec![Constructor { head: Head::Tuple, text: format!("{name}({})", holes(parts.len())), parts }]
+        };
         match ty {
             _ if heads.is_empty() => Vec::new(),
             Ty::Bool => [true, false].map(|truth| plain(Head::Int(truth.into()), truth.to_string())).into(),
-            Ty::Enum(id) if self.tables.enums[*id].separator.is_none() => {
-                self.tables.enums[*id].cases.iter().map(|case| plain(Head::Int(case.value), format!(".{}", case.name))).collect()
-            }
-            Ty::Op(Some(ops)) => ops.iter().map(|&op| plain(Head::Ops([op].into()), format!("{}(..)", self.tables.ops[op].name))).collect(),
+            Ty::Enum(id) if self.tables.enums[*id].separator.is_none() => self.tables.enums[*id]
+                .cases
+                .iter()
+                .map(|case| plain(Head::Int(case.value), format!(".{}", case.name)))
+                .collect(),
+            Ty::Op(Some(ops)) => ops
+                .iter()
+                .map(|&op| plain(Head::Ops([op].into()), format!("{}(..)", self.tables.ops[op].name)))
+                .collect(),
             Ty::Optional(inner) => {
-                vec![plain(Head::None, "none".into()), Constructor { head: Head::Some, text: "some($)".into(), parts: vec![(**inner).clone()] }]
+                vec![
+                    plain(Head::None, "none".into()),
+                    Constructor { head: Head::Some, text: "some($)".into(), parts: vec![(**inner).clone()] },
+                ]
             }
             Ty::Tuple(items) => tuple("", items.to_vec()),
-            Ty::Record(id) => tuple(&self.records[*id].name, self.records[*id].fields.iter().map(|(_, ty)| ty.clone()).collect()),
+            Ty::Record(id) => {
+                tuple(&self.records[*id].name, self.records[*id].fields.iter().map(|(_, ty)| ty.clone()).collect())
+            }
             Ty::List(item) => {
-                let lengths = heads.iter().filter_map(|head| if let Head::List { length, .. } = head { Some(length + 1) } else { None });
+                let lengths = heads
+                    .iter()
+                    .filter_map(|head| if let Head::List { length, .. } = head { Some(length + 1) } else { None });
                 let longest = lengths.max().unwrap_or_default().min(64);
                 let list = |length: usize| {
                     let is_open = length == longest;
@@ -118,6 +136,10 @@ fn parts_under(shape: &Shape, constructor: &Constructor) -> Option<Row> {
         (Head::List { length, is_open: true }, _) => *length <= count,
         (head, own) => head == own,
     };
-    let at = |position: usize| part(parts, &Key::Position(position)).clone().and(part(parts, &Key::Named(format!("-{}", count - position))).clone());
+    let at = |position: usize| {
+        part(parts, &Key::Position(position))
+            .clone()
+            .and(part(parts, &Key::Named(format!("-{}", count - position))).clone())
+    };
     accepts.then(|| (0..count).map(at).collect())
 }

@@ -46,10 +46,13 @@ impl Checker<'_> {
             ExprKind::Prefix('!', operand) => Typed(Expr::builtin("not", [self.expect(operand, &Ty::Bool)]), Ty::Bool),
             ExprKind::Prefix(_, operand) => {
                 let Typed(code, ty) = self.infer(operand);
-                let minus_one = if ty == Ty::Float { Typed(Expr::Float(-1.0), Ty::Float) } else { Typed(Expr::Int(-1), Ty::Int) };
+                let minus_one =
+                    if ty == Ty::Float { Typed(Expr::Float(-1.0), Ty::Float) } else { Typed(Expr::Int(-1), Ty::Int) };
                 self.arithmetic("-", "multiply", [Typed(code, ty), minus_one], span)
             }
-            ExprKind::Infix(operator, left, right) if operator.text != "&&" => self.infix(operator, left, right, wanted),
+            ExprKind::Infix(operator, left, right) if operator.text != "&&" => {
+                self.infix(operator, left, right, wanted)
+            }
             ExprKind::Infix(..) | ExprKind::Is(..) => self.truth(expression),
             ExprKind::Field(base, name) => {
                 let base = self.infer(base);
@@ -61,7 +64,9 @@ impl Checker<'_> {
             }
             ExprKind::Call(name, call) => self.call(name, call),
             ExprKind::With(original, call) => self.with(original, call),
-            ExprKind::Block(statements, last) => self.scoped(|checker| checker.block(statements, last.as_deref(), span, wanted)),
+            ExprKind::Block(statements, last) => {
+                self.scoped(|checker| checker.block(statements, last.as_deref(), span, wanted))
+            }
             ExprKind::If(branches, otherwise) => self.if_chain(branches, otherwise.as_deref(), span, wanted),
             ExprKind::Match(subject, arms) => self.match_on(subject, arms, wanted),
             ExprKind::For(each) => self.for_each(each, wanted),
@@ -118,7 +123,9 @@ impl Checker<'_> {
                     .help(format!("its cases are {}", names[..names.len().min(30)].join(", ")))
                     .suggest(name, names)
             }
-            Some(other) if *other != Ty::Never => Diagnostic::error(span, format!("expected {}, found an enum case", self.show(other))),
+            Some(other) if *other != Ty::Never => {
+                Diagnostic::error(span, format!("expected {}, found an enum case", self.show(other)))
+            }
             _ => Diagnostic::error(span, format!("nothing here says which enum `.{name}` belongs to"))
                 .help("give it to an op, or return it from a function"),
         };
@@ -147,9 +154,13 @@ impl Checker<'_> {
 
     fn tuple(&mut self, items: &[ast::Expr], span: Span, wanted: Option<&Ty>) -> Typed {
         if let Some(ty @ Ty::Tuple(types)) = wanted.map(Ty::required).filter(|ty| ty.children().len() == items.len()) {
-            return Typed(Expr::List(items.iter().zip(types.iter()).map(|(item, ty)| self.expect(item, ty)).collect()), ty.clone());
+            return Typed(
+                Expr::List(items.iter().zip(types.iter()).map(|(item, ty)| self.expect(item, ty)).collect()),
+                ty.clone(),
+            );
         }
-        let (code, types): (Vec<_>, Vec<_>) = items.iter().map(|item| self.infer(item)).map(|Typed(code, ty)| (code, ty)).unzip();
+        let (code, types): (Vec<_>, Vec<_>) =
+            items.iter().map(|item| self.infer(item)).map(|Typed(code, ty)| (code, ty)).unzip();
         Typed(Expr::List(code), self.bounded(Ty::Tuple(types.into()), span))
     }
 
@@ -178,7 +189,8 @@ impl Checker<'_> {
         if !items.iter().any(is_spread) {
             return Typed(Expr::List(code), ty);
         }
-        let lists = code.into_iter().zip(items).map(|(code, item)| if is_spread(item) { code } else { Expr::List(vec![code]) });
+        let lists =
+            code.into_iter().zip(items).map(|(code, item)| if is_spread(item) { code } else { Expr::List(vec![code]) });
         Typed(Expr::builtin("flatten", [Expr::List(lists.collect())]), ty)
     }
 
@@ -208,9 +220,19 @@ impl Checker<'_> {
 
     fn infix(&mut self, operator: &Text, left: &ast::Expr, right: &ast::Expr, wanted: Option<&Ty>) -> Typed {
         let builtin = match operator.text.as_str() {
-            "||" => return Typed(Expr::choice(self.expect(left, &Ty::Bool), Expr::Bool(true), self.expect(right, &Ty::Bool)), Ty::Bool),
+            "||" => {
+                return Typed(
+                    Expr::choice(self.expect(left, &Ty::Bool), Expr::Bool(true), self.expect(right, &Ty::Bool)),
+                    Ty::Bool,
+                );
+            }
             "??" => return self.or_else(left, right),
-            ".." => return Typed(Expr::builtin("range", [self.expect(left, &Ty::Int), self.expect(right, &Ty::Int)]), Ty::Int.list()),
+            ".." => {
+                return Typed(
+                    Expr::builtin("range", [self.expect(left, &Ty::Int), self.expect(right, &Ty::Int)]),
+                    Ty::Int.list(),
+                );
+            }
             "==" | "!=" => {
                 let [left, right] = self.sides(left, right, None);
                 let same = self.equality(left, right, operator.span);
@@ -246,7 +268,10 @@ impl Checker<'_> {
             _ => false,
         };
         if !is_defined {
-            let mut error = Diagnostic::error(span, format!("`{operator}` does not apply to {} and {}", self.show(&left.1), self.show(&right.1)));
+            let mut error = Diagnostic::error(
+                span,
+                format!("`{operator}` does not apply to {} and {}", self.show(&left.1), self.show(&right.1)),
+            );
             if left.1 == Ty::Value || right.1 == Ty::Value {
                 error = error.help("operators compute while the rule runs; for values of the program, build an op such as `arith.addi`");
             }

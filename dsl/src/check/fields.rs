@@ -10,7 +10,9 @@ use crate::tables::{Absence, Arity, Codec, Field, FieldKind, OpId, OpSchema, Par
 
 pub fn field_type(field: &Field) -> Ty {
     match &field.kind {
-        FieldKind::Attribute(attribute) if attribute.absence == Absence::Optional => codec_type(&attribute.codec).optional(),
+        FieldKind::Attribute(attribute) if attribute.absence == Absence::Optional => {
+            codec_type(&attribute.codec).optional()
+        }
         FieldKind::Attribute(attribute) => codec_type(&attribute.codec),
         FieldKind::Part(part, arity) => {
             let item = match part {
@@ -47,7 +49,9 @@ fn codec_type(codec: &Codec) -> Ty {
 pub fn is_required(schema: &OpSchema, field: &Field) -> bool {
     match &field.kind {
         FieldKind::Attribute(attribute) => {
-            let is_group_sizes = schema.parts(Part::Operand).any(|(_, arity)| matches!(arity, Arity::Groups(name) if *name == field.name));
+            let is_group_sizes = schema
+                .parts(Part::Operand)
+                .any(|(_, arity)| matches!(arity, Arity::Groups(name) if *name == field.name));
             attribute.absence == Absence::Required && !is_group_sizes
         }
         FieldKind::Part(part, arity) => matches!(part, Part::Operand | Part::Successor) && *arity == Arity::One,
@@ -57,7 +61,8 @@ pub fn is_required(schema: &OpSchema, field: &Field) -> bool {
 /// The fields that arguments without a name go to: operands, required attributes and successors.
 pub fn positional(schema: &OpSchema) -> Vec<&Field> {
     let is_positional = |field: &&Field| {
-        is_required(schema, field) || matches!(field.kind, FieldKind::Part(Part::Operand | Part::Successor, Arity::Optional | Arity::Variadic))
+        is_required(schema, field)
+            || matches!(field.kind, FieldKind::Part(Part::Operand | Part::Successor, Arity::Optional | Arity::Variadic))
     };
     schema.fields.iter().filter(is_positional).collect()
 }
@@ -85,7 +90,9 @@ impl Checker<'_> {
             let schema = &self.tables.ops[op];
             let mut leading = schema.parts(Part::Operand).take_while(|(_, arity)| **arity == Arity::One);
             // No verifier has counted the operands of a declared op, so the runtime must.
-            leading.position(|(field, _)| schema.fields[field].name == name).filter(|_| !self.dialects.is_declared(&schema.name))
+            leading
+                .position(|(field, _)| schema.fields[field].name == name)
+                .filter(|_| !self.dialects.is_declared(&schema.name))
         });
         let first = positions.next()??;
         positions.all(|position| position == Some(first)).then_some(first)
@@ -93,8 +100,11 @@ impl Checker<'_> {
 
     /// Reads a field that all of the ops have, with one type.
     pub fn read_field(&mut self, ops: &[OpId], name: &str, op: Expr) -> Option<Typed> {
-        let site: Vec<(OpId, usize)> = ops.iter().map(|&op| Some((op, field_index(&self.tables.ops[op], name)?))).collect::<Option<_>>()?;
-        let ty = site.iter().try_fold(Ty::Never, |ty, &(op, field)| ty.join(&field_type(&self.tables.ops[op].fields[field])))?;
+        let site: Vec<(OpId, usize)> =
+            ops.iter().map(|&op| Some((op, field_index(&self.tables.ops[op], name)?))).collect::<Option<_>>()?;
+        let ty = site
+            .iter()
+            .try_fold(Ty::Never, |ty, &(op, field)| ty.join(&field_type(&self.tables.ops[op].fields[field])))?;
         if let Some(position) = self.fixed_operand(ops, name) {
             return Some(Typed(Expr::builtin("operand", [op, Expr::index(position)]), ty));
         }
@@ -125,7 +135,9 @@ impl Checker<'_> {
         }
         if builtins {
             let prefix = self.field_prefix(ty);
-            known.extend(self.names.visible(Space::Field).filter_map(|field| field.strip_prefix(&prefix)).map(String::from));
+            known.extend(
+                self.names.visible(Space::Field).filter_map(|field| field.strip_prefix(&prefix)).map(String::from),
+            );
         }
         known.sort();
         known.dedup();
@@ -159,7 +171,9 @@ impl Checker<'_> {
             }
             _ => {}
         }
-        let Some(Entity::Callable(signature)) = self.lookup(Space::Field, &(self.field_prefix(&ty) + &name.text), name.span) else {
+        let Some(Entity::Callable(signature)) =
+            self.lookup(Space::Field, &(self.field_prefix(&ty) + &name.text), name.span)
+        else {
             self.report_unknown_field(&ty, name, true);
             return Typed::ERROR;
         };

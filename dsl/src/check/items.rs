@@ -96,14 +96,22 @@ impl Checker<'_> {
 
     fn declare_enum(&mut self, name: &Text, cases: &[Text]) -> Ty {
         self.require_distinct(cases);
-        let case = |(case, value): (&Text, i64)| Case { name: case.text.clone(), text: case.text.replace('_', "-"), value };
-        self.tables.enums.push(Enum { name: name.text.clone(), cases: cases.iter().zip(0..).map(case).collect(), separator: None });
+        let case =
+            |(case, value): (&Text, i64)| Case { name: case.text.clone(), text: case.text.replace('_', "-"), value };
+        self.tables.enums.push(Enum {
+            name: name.text.clone(),
+            cases: cases.iter().zip(0..).map(case).collect(),
+            separator: None,
+        });
         Ty::Enum(self.tables.enums.len() - 1)
     }
 
     fn parameters(&mut self, parameters: &[ast::Parameter], generics: &[Rc<str>]) -> Rc<[(String, Ty)]> {
         self.require_distinct(parameters.iter().map(|parameter| &parameter.name));
-        parameters.iter().map(|parameter| (parameter.name.text.clone(), self.resolve_type(&parameter.ty, generics))).collect()
+        parameters
+            .iter()
+            .map(|parameter| (parameter.name.text.clone(), self.resolve_type(&parameter.ty, generics)))
+            .collect()
     }
 
     fn declare_function(&mut self, function: &ast::Function) -> usize {
@@ -114,7 +122,10 @@ impl Checker<'_> {
         let target = match &function.body {
             Body::Builtin(effects) => {
                 if !self.in_prelude(name.span) {
-                    self.report.add(Diagnostic::error(name.span, "only the prelude has built-ins").help("for a Rust function, write `extern fn`"));
+                    self.report.add(
+                        Diagnostic::error(name.span, "only the prelude has built-ins")
+                            .help("for a Rust function, write `extern fn`"),
+                    );
                 }
                 Target::Builtin(prelude::builtin_name(function), Effects::named(effects))
             }
@@ -148,7 +159,11 @@ impl Checker<'_> {
         };
         Extern {
             name: name.text.clone(),
-            parameters: parameters.iter().zip(&function.parameters).map(|((_, ty), own)| rust(ty, own.ty.span, false)).collect(),
+            parameters: parameters
+                .iter()
+                .zip(&function.parameters)
+                .map(|((_, ty), own)| rust(ty, own.ty.span, false))
+                .collect(),
             result: rust(result, function.result.as_ref().map_or(name.span, |result| result.span), true),
         }
     }
@@ -163,7 +178,10 @@ impl Checker<'_> {
             Ty::Enum(id) => OptionKind::Enum(*id),
             Ty::Str | Ty::Error => OptionKind::Str,
             _ => {
-                self.error(option.ty.span, "an option is a `Bool`, an `Int`, a `Str`, an enum, or a list of one of them");
+                self.error(
+                    option.ty.span,
+                    "an option is a `Bool`, an `Int`, a `Str`, an enum, or a list of one of them",
+                );
                 OptionKind::Str
             }
         };
@@ -191,10 +209,14 @@ impl Checker<'_> {
             match body {
                 _ if self.report.is_full() => return,
                 Pending::Rule(rule) => self.check_rule(rule),
-                Pending::Function(function, signature) => self.check_function(function, self.signatures[signature].clone()),
+                Pending::Function(function, signature) => {
+                    self.check_function(function, self.signatures[signature].clone())
+                }
                 Pending::Constant(constant, function, ty) => {
                     let (frame, name) = (Frame::new(function, Some(Phase::Constant)), &constant.name);
-                    self.define_function(frame, (&name.text, name.span), &[], |checker| checker.expect(&constant.value, &ty));
+                    self.define_function(frame, (&name.text, name.span), &[], |checker| {
+                        checker.expect(&constant.value, &ty)
+                    });
                 }
             }
         }
@@ -221,7 +243,12 @@ impl Checker<'_> {
                 let subject = std::slice::from_ref(&signature.result);
                 self.define_function(Frame::new(id, Some(Phase::Matching)), name, subject, |checker| {
                     let mut matcher = Matcher::default();
-                    checker.pattern(pattern, Typed(Expr::Get(0), signature.result.clone()), Rebinding::Hides, &mut matcher);
+                    checker.pattern(
+                        pattern,
+                        Typed(Expr::Get(0), signature.result.clone()),
+                        Rebinding::Hides,
+                        &mut matcher,
+                    );
                     for clause in clauses {
                         checker.clause(clause, &mut matcher);
                     }
@@ -243,7 +270,9 @@ impl Checker<'_> {
         while let Some(ty) = pending.pop() {
             match ty {
                 Ty::Value | Ty::Op(_) | Ty::Block | Ty::Generic(_) => return true,
-                Ty::Record(record) if seen.insert(record) => pending.extend(self.records[*record].fields.iter().map(|(_, ty)| ty)),
+                Ty::Record(record) if seen.insert(record) => {
+                    pending.extend(self.records[*record].fields.iter().map(|(_, ty)| ty))
+                }
                 _ => pending.extend(ty.children()),
             }
         }

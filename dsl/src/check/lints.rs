@@ -14,8 +14,13 @@ impl Checker<'_> {
         let window = PAIRS / rules.len().max(1);
         for (position, &later) in rules.iter().enumerate() {
             let (second, name) = (&self.rules[later], &self.tables.rules[later].name);
-            let earlier = || rules[position.saturating_sub(window)..position].iter().map(|&id| (&self.rules[id], &self.tables.rules[id]));
-            let shadow = earlier().find(|(first, _)| first.head == second.head || !first.is_guarded && first.shape.covers(&second.shape));
+            let earlier = || {
+                rules[position.saturating_sub(window)..position]
+                    .iter()
+                    .map(|&id| (&self.rules[id], &self.tables.rules[id]))
+            };
+            let shadow = earlier()
+                .find(|(first, _)| first.head == second.head || !first.is_guarded && first.shape.covers(&second.shape));
             if let Some((first, _)) = shadow {
                 let error = Diagnostic::error(second.name, format!("the rule `{name}` can never fire"))
                     .related(first.name, "this rule is tried first, and takes all that it matches");
@@ -27,8 +32,11 @@ impl Checker<'_> {
                 is_open && rule.benefit == self.tables.rules[later].benefit && first.shape.overlaps(&second.shape)
             });
             if let Some((first, rule)) = rival {
-                let warning = Diagnostic::warning(second.name, format!("the rules `{}` and `{name}` overlap, with equal benefit", rule.name))
-                    .related(first.name, "where both match, this one wins because it stands first");
+                let warning = Diagnostic::warning(
+                    second.name,
+                    format!("the rules `{}` and `{name}` overlap, with equal benefit", rule.name),
+                )
+                .related(first.name, "where both match, this one wins because it stands first");
                 self.report.add(warning.help("give one a higher benefit, as in `rule name benefit 2:`"));
             }
         }
@@ -36,8 +44,12 @@ impl Checker<'_> {
 
     pub fn report_endless(&mut self, rule: RuleId) {
         if let Some(body) = self.rules[rule].rebuilds_input {
-            let message = format!("the rule `{}` rebuilds its own input, so `fixpoint` would never end", self.tables.rules[rule].name);
-            self.report.add(Diagnostic::error(self.rules[rule].name, message).related(body, "this matches its pattern again"));
+            let message = format!(
+                "the rule `{}` rebuilds its own input, so `fixpoint` would never end",
+                self.tables.rules[rule].name
+            );
+            self.report
+                .add(Diagnostic::error(self.rules[rule].name, message).related(body, "this matches its pattern again"));
         }
     }
 
@@ -74,7 +86,8 @@ pub fn rebuilds(rule: &ast::Rule) -> bool {
             // A guard that looks at the root may test what a new op does not carry, such as its flags.
             ExprKind::Call(name, _) if name.text.contains('.') => {
                 let is_same_op = matches!(&pattern.kind, PatternKind::Call(call) if call.name.text == name.text);
-                (alias.is_none() || is_unguarded) && is_same(pattern, body) || is_unguarded && is_same_op && takes_every(pattern)
+                (alias.is_none() || is_unguarded) && is_same(pattern, body)
+                    || is_unguarded && is_same_op && takes_every(pattern)
             }
             _ => false,
         }
@@ -96,7 +109,9 @@ fn is_same(pattern: &Pattern, expression: &Expr) -> bool {
         argument.label.as_ref().map(|(Label::Field(name) | Label::Discardable(name))| name.text.as_str())
     }
     match (&pattern.kind, &expression.kind) {
-        (PatternKind::Name(name) | PatternKind::Alias(ast::Text { text: name, .. }, _), ExprKind::Name(other)) => name == other,
+        (PatternKind::Name(name) | PatternKind::Alias(ast::Text { text: name, .. }, _), ExprKind::Name(other)) => {
+            name == other
+        }
         (PatternKind::Literal(literal), ExprKind::Literal(other)) => literal == other,
         (PatternKind::Call(call), ExprKind::Call(name, other)) => {
             let mut pairs = call.arguments.iter().zip(&other.arguments);

@@ -67,7 +67,10 @@ impl Checker<'_> {
         matcher.choices += 1;
         if matcher.choices == limits::CHOICES + 1 {
             let limit = limits::CHOICES;
-            self.error(span, format!("this pattern has more than the limit of {limit} commutative ops and or-patterns"));
+            self.error(
+                span,
+                format!("this pattern has more than the limit of {limit} commutative ops and or-patterns"),
+            );
         }
         let local = self.frame.local("way");
         if matcher.choices <= limits::CHOICES {
@@ -109,7 +112,10 @@ impl Checker<'_> {
             _ => {
                 let (outer, first_inner) = (self.frame.mentions.len(), self.frame.locals.len());
                 let code = self.expect(condition, &Ty::Bool);
-                let record = matcher.reason.clone().or_else(|| matcher.explains.then(|| self.guard_miss(condition.span, outer, first_inner)));
+                let record = matcher
+                    .reason
+                    .clone()
+                    .or_else(|| matcher.explains.then(|| self.guard_miss(condition.span, outer, first_inner)));
                 matcher.steps.push(Step::Test(code, record));
             }
         }
@@ -121,7 +127,8 @@ impl Checker<'_> {
         mentions.retain(|(_, local)| *local < first_inner);
         mentions.sort_by_key(|(_, local)| *local);
         mentions.dedup();
-        let (names, values): (Vec<_>, Vec<_>) = mentions.into_iter().map(|(name, local)| (name, Expr::Get(local))).unzip();
+        let (names, values): (Vec<_>, Vec<_>) =
+            mentions.into_iter().map(|(name, local)| (name, Expr::Get(local))).unzip();
         let found = if values.is_empty() { Expr::Bool(false) } else { Expr::List(values) };
         let record = Expr::builtin("miss", [self.check_id(span, names), found]);
         Expr::choice(Expr::builtin("wants_reasons", []), record, Expr::None)
@@ -143,7 +150,8 @@ impl Checker<'_> {
             return Expr::choice(condition, arms.remove(0).1, otherwise);
         }
         let done = self.frame.label();
-        let mut code: Vec<Expr> = arms.into_iter().map(|(matcher, value)| self.attempt(matcher.steps, Expr::exit(done, value))).collect();
+        let mut code: Vec<Expr> =
+            arms.into_iter().map(|(matcher, value)| self.attempt(matcher.steps, Expr::exit(done, value))).collect();
         code.push(otherwise);
         Expr::Label(done, Box::new(Expr::Sequence(code)))
     }
@@ -151,7 +159,9 @@ impl Checker<'_> {
     /// Runs the steps and then `success`, which must jump away. It falls through if they fail.
     fn attempt(&mut self, steps: Vec<Step>, success: Expr) -> Expr {
         let (mut backwards, mut fail) = (vec![success], self.frame.label());
-        let close = |fail: Label, backwards: Vec<Expr>| Expr::Label(fail, Box::new(Expr::Sequence(backwards.into_iter().rev().collect())));
+        let close = |fail: Label, backwards: Vec<Expr>| {
+            Expr::Label(fail, Box::new(Expr::Sequence(backwards.into_iter().rev().collect())))
+        };
         for step in steps.into_iter().rev() {
             if let Step::Choose(local, count) = step {
                 backwards = vec![Expr::Choose(local, count, Box::new(close(fail, backwards)))];
@@ -174,7 +184,11 @@ fn lower(step: Step, fail: Label) -> Expr {
         Step::Branch(local, branches) => {
             let branch = |(number, steps): (usize, Vec<Step>)| {
                 let code = steps.into_iter().map(|step| lower(step, fail)).chain([Expr::None]).collect();
-                Expr::choice(Expr::builtin("equal", [Expr::Get(local), Expr::index(number)]), Expr::Sequence(code), Expr::None)
+                Expr::choice(
+                    Expr::builtin("equal", [Expr::Get(local), Expr::index(number)]),
+                    Expr::Sequence(code),
+                    Expr::None,
+                )
             };
             Expr::Sequence(branches.into_iter().enumerate().map(branch).collect())
         }

@@ -48,7 +48,11 @@ pub struct Names(BTreeMap<(Space, bool), BTreeMap<String, Definition>>);
 
 impl Names {
     pub fn visible(&self, space: Space) -> impl Iterator<Item = &str> {
-        [false, true].into_iter().filter_map(move |level| self.0.get(&(space, level))).flat_map(BTreeMap::keys).map(String::as_str)
+        [false, true]
+            .into_iter()
+            .filter_map(move |level| self.0.get(&(space, level)))
+            .flat_map(BTreeMap::keys)
+            .map(String::as_str)
     }
 
     /// The root file's functions, patterns, constants and options that nothing uses.

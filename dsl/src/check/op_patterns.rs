@@ -14,7 +14,13 @@ use crate::syntax::ast::{CallPattern, Label, Pattern, PatternKind, Text};
 use crate::tables::{Arity, OpId, Part};
 
 impl Checker<'_> {
-    pub fn op_pattern(&mut self, ops: Rc<[OpId]>, call: &CallPattern, Typed(subject, ty): Typed, matcher: &mut Matcher) -> Matched {
+    pub fn op_pattern(
+        &mut self,
+        ops: Rc<[OpId]>,
+        call: &CallPattern,
+        Typed(subject, ty): Typed,
+        matcher: &mut Matcher,
+    ) -> Matched {
         let op = match &ty {
             Ty::Op(_) => subject.clone(),
             Ty::Value => self.hold(Expr::builtin("value_definition", [subject.clone()]), matcher),
@@ -37,7 +43,8 @@ impl Checker<'_> {
             schema.parts(Part::Operand).position(|(field, _)| schema.fields[field].name == name)
         };
         let looks_at_operands = fields.iter().zip(&call.arguments).any(|(field, argument)| {
-            !matches!(argument.value.kind, PatternKind::Wildcard) && matches!(field, Label::Field(name) if operand_of(self, &name.text).is_some())
+            !matches!(argument.value.kind, PatternKind::Wildcard)
+                && matches!(field, Label::Field(name) if operand_of(self, &name.text).is_some())
         });
         let way = (is_commutative && looks_at_operands).then(|| self.choose(2, call.name.span, matcher));
         for (field, argument) in fields.iter().zip(&call.arguments) {
@@ -54,7 +61,10 @@ impl Checker<'_> {
                             // Reading the field checks how many operands a declared op has.
                             self.hold(read.0, matcher);
                         }
-                        read.0 = Expr::builtin("operand", [op.clone(), Expr::builtin("bit_xor", [Expr::Get(way), Expr::index(own)])]);
+                        read.0 = Expr::builtin(
+                            "operand",
+                            [op.clone(), Expr::builtin("bit_xor", [Expr::Get(way), Expr::index(own)])],
+                        );
                         position = Some(own);
                     }
                     (position.map_or_else(|| Key::Named(name.text.clone()), Key::Operand), read)
@@ -69,8 +79,11 @@ impl Checker<'_> {
 
         let mut shape = Shape::Node(Head::Ops(ops.clone()), parts.clone().into());
         if way.is_some() {
-            let swap = |(key, shape): (Key, Shape)| (if let Key::Operand(position) = key { Key::Operand(position ^ 1) } else { key }, shape);
-            shape = Shape::Or([shape, Shape::Node(Head::Ops(ops.clone()), parts.into_iter().map(swap).collect())].into());
+            let swap = |(key, shape): (Key, Shape)| {
+                (if let Key::Operand(position) = key { Key::Operand(position ^ 1) } else { key }, shape)
+            };
+            shape =
+                Shape::Or([shape, Shape::Node(Head::Ops(ops.clone()), parts.into_iter().map(swap).collect())].into());
         }
         // One of several results is not the same as its op, so a name for it stays a value.
         Matched(shape, if ty == Ty::Value && !is_single { ty } else { Ty::Op(Some(ops)) })
@@ -83,35 +96,47 @@ impl Checker<'_> {
         if let PatternKind::List { .. } = inner.kind {
             return self.part(pattern, Typed(types, Ty::Type.list()), matcher).0;
         }
-        self.test(Expr::builtin("equal", [Expr::builtin("len", [types.clone()]), Expr::Int(1)]), pattern.span, &types, matcher);
+        self.test(
+            Expr::builtin("equal", [Expr::builtin("len", [types.clone()]), Expr::Int(1)]),
+            pattern.span,
+            &types,
+            matcher,
+        );
         self.part(pattern, Typed(types.part(0), Ty::Type), matcher).0
     }
 
     /// The field that each argument stands for.
     fn pattern_fields(&mut self, ops: &Rc<[OpId]>, call: &CallPattern) -> Option<Vec<Label>> {
         let is_family = !call.name.text.contains('.');
-        let fields = self.op_labels(ops, &call.name, &call.arguments, |pattern| match &pattern.kind {
-            PatternKind::Name(name) if is_family => (pattern.span, Some(name.clone())),
-            _ => (pattern.span, None),
+        let fields = self.op_labels(ops, &call.name, &call.arguments, |pattern| {
+            (pattern.span, own_name(pattern).filter(|_| is_family))
         })?;
         if is_family && !call.is_open {
             self.report.add(Diagnostic::error(call.name.span, "a pattern for a family of ops ends in `..`"));
             return None;
         }
         let schema = &self.tables.ops[ops[0]];
-        for (field, argument) in fields.iter().zip(&call.arguments).filter(|(_, argument)| call.is_open && argument.label.is_none()) {
+        for (field, argument) in
+            fields.iter().zip(&call.arguments).filter(|(_, argument)| call.is_open && argument.label.is_none())
+        {
             if let (Label::Field(field), PatternKind::Name(name)) = (field, &argument.value.kind)
                 && field.text != *name
                 && positional(schema).iter().any(|other| other.name == *name)
             {
                 let message = format!("this binds the field `{}`, not the field `{name}`", field.text);
-                self.report.add(Diagnostic::error(argument.value.span, message).help(format!("write `{name} = {name}`, or use another name")));
+                self.report.add(
+                    Diagnostic::error(argument.value.span, message)
+                        .help(format!("write `{name} = {name}`, or use another name")),
+                );
                 return None;
             }
         }
-        let missing = schema.parts(Part::Operand).find(|(field, arity)| **arity == Arity::One && !names(&fields, &schema.fields[*field].name));
+        let missing = schema
+            .parts(Part::Operand)
+            .find(|(field, arity)| **arity == Arity::One && !names(&fields, &schema.fields[*field].name));
         if let Some((field, _)) = missing.filter(|_| !call.is_open) {
-            let message = format!("this pattern lacks the operand `{}` of `{}`", schema.fields[field].name, schema.name);
+            let message =
+                format!("this pattern lacks the operand `{}` of `{}`", schema.fields[field].name, schema.name);
             let help = format!("{}; `..` ignores what is not named", self.usage(ops[0]));
             self.report.add(Diagnostic::error(call.name.span, message).help(help));
             return None;
@@ -120,9 +145,18 @@ impl Checker<'_> {
     }
 
     /// Without `..`, the optional and variadic operands that a pattern does not name must be absent.
-    fn absent_operands(&mut self, ops: &[OpId], call: &CallPattern, fields: &[Label], op: &Expr, matcher: &mut Matcher) -> Vec<(Key, Shape)> {
+    fn absent_operands(
+        &mut self,
+        ops: &[OpId],
+        call: &CallPattern,
+        fields: &[Label],
+        op: &Expr,
+        matcher: &mut Matcher,
+    ) -> Vec<(Key, Shape)> {
         let schema = &self.tables.ops[ops[0]];
-        let unnamed = schema.parts(Part::Operand).map(|(field, arity)| (schema.fields[field].name.clone(), *arity == Arity::Optional));
+        let unnamed = schema
+            .parts(Part::Operand)
+            .map(|(field, arity)| (schema.fields[field].name.clone(), *arity == Arity::Optional));
         let unnamed: Vec<(String, bool)> = unnamed.filter(|(name, _)| !call.is_open && !names(fields, name)).collect();
         let mut shapes = Vec::new();
         for (name, is_optional) in unnamed {
@@ -172,7 +206,11 @@ impl Checker<'_> {
                     return None;
                 }
                 (None, None, _) => {
-                    let message = format!("`{}` takes {} by position, but is given more", name.text, super::calls::count(by_position.len(), "argument"));
+                    let message = format!(
+                        "`{}` takes {} by position, but is given more",
+                        name.text,
+                        super::calls::count(by_position.len(), "argument")
+                    );
                     self.report.add(Diagnostic::error(span, message).help(self.usage(ops[0])));
                     return None;
                 }
@@ -188,6 +226,15 @@ impl Checker<'_> {
             labels.push(Label::Field(field));
         }
         Some(labels)
+    }
+}
+
+/// The name that a pattern such as `name` or `name: type` gives its whole subject.
+fn own_name(pattern: &Pattern) -> Option<String> {
+    match &pattern.kind {
+        PatternKind::Name(name) => Some(name.clone()),
+        PatternKind::Typed(inner, _) => own_name(inner),
+        _ => None,
     }
 }
 

@@ -24,7 +24,8 @@ impl Checker<'_> {
         if self.report.is_full() {
             return;
         }
-        let passes: Vec<&ast::Pass> = items.iter().filter_map(|item| if let Item::Pass(pass) = item { Some(pass) } else { None }).collect();
+        let passes: Vec<&ast::Pass> =
+            items.iter().filter_map(|item| if let Item::Pass(pass) = item { Some(pass) } else { None }).collect();
         self.require_distinct(passes.iter().map(|pass| &pass.name));
         for pass in &passes {
             self.check_pass(pass);
@@ -47,9 +48,13 @@ impl Checker<'_> {
         let name = &pass.name.text;
         let is_flag = name.starts_with(|letter: char| letter.is_ascii_lowercase())
             && name.chars().all(|letter| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '-');
-        if !is_flag || matches!(name.as_str(), "rules" | "explain" | "trace" | "rule-stats" | "self" | "super" | "crate") {
+        if !is_flag
+            || matches!(name.as_str(), "rules" | "explain" | "trace" | "rule-stats" | "self" | "super" | "crate")
+        {
             let error = Diagnostic::error(pass.name.span, "a pass cannot have this name");
-            self.report.add(error.help("it becomes a flag and a Rust function: use lowercase words joined by dashes, as in \"lower-toy\""));
+            self.report.add(error.help(
+                "it becomes a flag and a Rust function: use lowercase words joined by dashes, as in \"lower-toy\"",
+            ));
         }
         let Some(&(_, driver)) = DRIVERS.iter().find(|(own, _)| *own == pass.driver.text) else {
             let error = Diagnostic::error(pass.driver.span, format!("no driver is named `{}`", pass.driver.text))
@@ -60,7 +65,8 @@ impl Checker<'_> {
         for name in &pass.rules {
             self.add_rules(name, name, (driver, &pass.driver.text), &mut members);
         }
-        let (type_rules, rules): (Vec<_>, Vec<_>) = self.in_order(members.clone()).into_iter().partition(|&rule| self.rules[rule].kind == RuleKind::Type);
+        let (type_rules, rules): (Vec<_>, Vec<_>) =
+            self.in_order(members.clone()).into_iter().partition(|&rule| self.rules[rule].kind == RuleKind::Type);
         if driver == Driver::Fixpoint {
             rules.iter().for_each(|&rule| self.report_endless(rule));
         }
@@ -100,7 +106,10 @@ impl Checker<'_> {
                     RuleKind::Type => ("type", matches!(driver.0, Driver::Conversion | Driver::Retype)),
                 };
                 if !is_allowed {
-                    self.error(listed.span, format!("`{}` is a {kind} rule, which the `{}` driver does not take", name.text, driver.1));
+                    self.error(
+                        listed.span,
+                        format!("`{}` is a {kind} rule, which the `{}` driver does not take", name.text, driver.1),
+                    );
                 }
                 self.rules[rule].is_in_pass = true;
                 rules.insert(rule);
@@ -130,8 +139,11 @@ impl Checker<'_> {
 
     /// A plan for each root op. Where only the first match fires, it also compares the rules.
     fn plans(&mut self, rules: &[RuleId], compete: bool) -> Vec<(OpId, Plan)> {
-        let mut by_root: BTreeMap<OpId, Vec<RuleId>> =
-            rules.iter().flat_map(|&rule| self.tables.rules[rule].roots.iter().flatten()).map(|&root| (root, Vec::new())).collect();
+        let mut by_root: BTreeMap<OpId, Vec<RuleId>> = rules
+            .iter()
+            .flat_map(|&rule| self.tables.rules[rule].roots.iter().flatten())
+            .map(|&root| (root, Vec::new()))
+            .collect();
         let mut any_op = Vec::new();
         for &rule in rules {
             match &self.tables.rules[rule].roots {
@@ -143,7 +155,12 @@ impl Checker<'_> {
             return Vec::new();
         }
         if compete {
-            by_root.values().chain([&any_op]).collect::<BTreeSet<_>>().into_iter().for_each(|rules| self.compare_rules(rules));
+            by_root
+                .values()
+                .chain([&any_op])
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .for_each(|rules| self.compare_rules(rules));
         }
         let planned = |(root, rules): (OpId, Vec<RuleId>)| {
             let shapes: Vec<_> = rules.into_iter().map(|rule| (rule, &self.rules[rule].shape)).collect();

@@ -23,7 +23,9 @@ impl Checker<'_> {
         matcher.start = self.frame.depth();
         matcher.may_hide = match rebinding {
             Rebinding::Hides => None,
-            Rebinding::Refused(subject) => Some(if let ExprKind::Name(name) = &subject.kind { name.clone() } else { String::new() }),
+            Rebinding::Refused(subject) => {
+                Some(if let ExprKind::Name(name) = &subject.kind { name.clone() } else { String::new() })
+            }
         };
         // The subject may emit ops, so it is evaluated even if the pattern ignores it.
         let Typed(code, ty) = subject;
@@ -60,7 +62,8 @@ impl Checker<'_> {
         };
         if explicit.is_some() || matches!(ty, Ty::Optional(_)) {
             self.test(Expr::builtin("is_some", [subject.clone()]), span, &subject, matcher);
-            let Matched(shape, ty) = self.part(explicit.unwrap_or(pattern), Typed(subject, ty.required().clone()), matcher);
+            let Matched(shape, ty) =
+                self.part(explicit.unwrap_or(pattern), Typed(subject, ty.required().clone()), matcher);
             return Matched(Shape::node(Head::Some, [shape]), ty);
         }
         let subject = Typed(subject, ty);
@@ -68,7 +71,9 @@ impl Checker<'_> {
             PatternKind::Literal(literal) => self.literal_pattern(literal, span, subject, matcher),
             PatternKind::Typed(inner, ty) => self.typed_pattern(inner, ty, subject, matcher),
             PatternKind::Tuple(items) => self.tuple_pattern(items, span, subject, matcher),
-            PatternKind::List { before, rest, after } => self.list_pattern((before, rest.as_deref(), after), span, subject, matcher),
+            PatternKind::List { before, rest, after } => {
+                self.list_pattern((before, rest.as_deref(), after), span, subject, matcher)
+            }
             PatternKind::Template(..) => self.template_pattern(pattern, None, subject, matcher),
             PatternKind::Call(call) => self.call_pattern(call, span, subject, matcher),
             _ => Matched::ERROR,
@@ -110,7 +115,8 @@ impl Checker<'_> {
                 return Matched(Shape::Name(local), ty);
             }
             Some((_, outer)) if matcher.may_hide.as_ref().is_some_and(|own| own != name) && ty != Ty::Error => {
-                let error = Diagnostic::error(span, format!("`{name}` is bound already")).related(outer.span, "bound here");
+                let error =
+                    Diagnostic::error(span, format!("`{name}` is bound already")).related(outer.span, "bound here");
                 self.report.add(error.help("give this another name, and compare the two with `==` if that is meant"));
             }
             Some(_) => {}
@@ -118,7 +124,8 @@ impl Checker<'_> {
                 if let Some(Entity::Constant(function, own)) = self.lookup(Space::Value, name, span)
                     && own == *ty.required()
                 {
-                    let (subject, constant) = (self.hold(code, matcher), self.call_function(span, function, Vec::new()));
+                    let (subject, constant) =
+                        (self.hold(code, matcher), self.call_function(span, function, Vec::new()));
                     self.test(Expr::builtin("equal", [subject.clone(), constant]), span, &subject, matcher);
                     let shape = Shape::node(Head::Constant(name.into()), []);
                     return Matched(if own == ty { shape } else { Shape::node(Head::Some, [shape]) }, own);
@@ -139,7 +146,13 @@ impl Checker<'_> {
         Matched(own.and(shape), known)
     }
 
-    fn literal_pattern(&mut self, literal: &Literal, span: Span, Typed(subject, ty): Typed, matcher: &mut Matcher) -> Matched {
+    fn literal_pattern(
+        &mut self,
+        literal: &Literal,
+        span: Span,
+        Typed(subject, ty): Typed,
+        matcher: &mut Matcher,
+    ) -> Matched {
         let Typed(value, own) = self.literal(literal, span, Some(&ty));
         if !own.fits(&ty) {
             self.mismatch(span, &self.show(&own), &ty);
@@ -154,7 +167,13 @@ impl Checker<'_> {
         Matched(Shape::node(head, []), ty)
     }
 
-    fn typed_pattern(&mut self, inner: &Pattern, of_type: &Pattern, Typed(subject, ty): Typed, matcher: &mut Matcher) -> Matched {
+    fn typed_pattern(
+        &mut self,
+        inner: &Pattern,
+        of_type: &Pattern,
+        Typed(subject, ty): Typed,
+        matcher: &mut Matcher,
+    ) -> Matched {
         let Matched(shape, known) = self.part(inner, Typed(subject.clone(), ty.clone()), matcher);
         if ty != Ty::Value {
             self.mismatch(of_type.span, "the type of a `Value`", &ty);
@@ -164,13 +183,21 @@ impl Checker<'_> {
         Matched(shape.and(Shape::node(Head::Typed, [own])), known)
     }
 
-    fn tuple_pattern(&mut self, items: &[Pattern], span: Span, Typed(subject, ty): Typed, matcher: &mut Matcher) -> Matched {
+    fn tuple_pattern(
+        &mut self,
+        items: &[Pattern],
+        span: Span,
+        Typed(subject, ty): Typed,
+        matcher: &mut Matcher,
+    ) -> Matched {
         if !matches!(&ty, Ty::Tuple(types) if types.len() == items.len()) {
             self.mismatch(span, &format!("a tuple of {}", items.len()), &ty);
             return self.skip(items, matcher);
         }
         let parts = items.iter().zip(ty.children()).enumerate();
-        let shapes = parts.map(|(position, (item, ty))| self.part(item, Typed(subject.clone().part(position), ty.clone()), matcher).0);
+        let shapes = parts.map(|(position, (item, ty))| {
+            self.part(item, Typed(subject.clone().part(position), ty.clone()), matcher).0
+        });
         Matched(Shape::node(Head::Tuple, shapes), ty)
     }
 
@@ -206,7 +233,13 @@ impl Checker<'_> {
         Matched(Shape::Node(Head::List { length, is_open: rest.is_some() }, shapes.into()), ty)
     }
 
-    fn alternatives(&mut self, patterns: &[Pattern], span: Span, Typed(subject, ty): Typed, matcher: &mut Matcher) -> Matched {
+    fn alternatives(
+        &mut self,
+        patterns: &[Pattern],
+        span: Span,
+        Typed(subject, ty): Typed,
+        matcher: &mut Matcher,
+    ) -> Matched {
         let (depth, outer) = (self.frame.depth(), std::mem::take(&mut matcher.steps));
         let (mut branches, mut shapes, mut known) = (Vec::new(), Vec::new(), Some(Ty::Never));
         let mut shared: Option<Vec<Variable>> = None;
@@ -225,7 +258,9 @@ impl Checker<'_> {
         let shared = shared.unwrap_or_default();
         if shared.is_empty() {
             // Nothing later depends on which one matched, so the first that does is final.
-            let arms = branches.into_iter().map(|steps| (Matcher { steps: unrecorded(steps), ..Matcher::default() }, Expr::Bool(true)));
+            let arms = branches
+                .into_iter()
+                .map(|steps| (Matcher { steps: unrecorded(steps), ..Matcher::default() }, Expr::Bool(true)));
             let any = self.first_match(arms.collect(), Expr::Bool(false));
             self.test(any, span, &subject, matcher);
         } else {
@@ -256,7 +291,10 @@ impl Checker<'_> {
             first.is_used |= variable.is_used;
             first.ty = first.ty.join(&variable.ty).unwrap_or_else(|| {
                 let (here, there) = (self.show(&variable.ty), self.show(&first.ty));
-                self.error(variable.span, format!("`{}` is {here} here, but {there} in another alternative", variable.name));
+                self.error(
+                    variable.span,
+                    format!("`{}` is {here} here, but {there} in another alternative", variable.name),
+                );
                 Ty::Error
             });
             matcher.steps.push(Step::Do(Expr::set(first.local, Expr::Get(variable.local))));
@@ -265,5 +303,8 @@ impl Checker<'_> {
 }
 
 fn unrecorded(steps: Vec<Step>) -> Vec<Step> {
-    steps.into_iter().map(|step| if let Step::Test(condition, _) = step { Step::Test(condition, None) } else { step }).collect()
+    steps
+        .into_iter()
+        .map(|step| if let Step::Test(condition, _) = step { Step::Test(condition, None) } else { step })
+        .collect()
 }

@@ -38,7 +38,8 @@ impl Checker<'_> {
         let (frame, name) = (Frame::new(function, Some(Phase::Matching)), (rule.name.text.as_str(), rule.name.span));
         self.define_function(frame, name, &[Ty::Op(None)], |checker| {
             let mut matcher = Matcher { explains: true, ..Matcher::default() };
-            shape = checker.pattern(&rule.pattern, Typed(Expr::Get(0), subject.clone()), Rebinding::Hides, &mut matcher);
+            shape =
+                checker.pattern(&rule.pattern, Typed(Expr::Get(0), subject.clone()), Rebinding::Hides, &mut matcher);
             if let Some(parent) = &rule.parent {
                 if rule.kind == RuleKind::Type {
                     checker.error(parent.span, "a type has no parent");

@@ -194,17 +194,22 @@ impl Checker<'_> {
             TypeKind::Optional(inner) => self.resolve_type(inner, generics).optional(),
             TypeKind::Tuple(items) => Ty::Tuple(items.iter().map(|item| self.resolve_type(item, generics)).collect()),
             TypeKind::Named(text) if text.contains('.') => self.dialect_type(text, name.span),
-            TypeKind::Named(text) if generics.iter().any(|generic| **generic == **text) => Ty::Generic(text.as_str().into()),
-            TypeKind::Named(text) => match (NAMED.iter().find(|(own, _)| own == text), self.lookup(Space::Type, text, name.span)) {
-                (Some((_, ty)), _) => ty.clone(),
-                (_, Some(Entity::Type(ty))) => ty,
-                _ => {
-                    let known = self.names.visible(Space::Type).chain(NAMED.map(|(name, _)| name));
-                    let error = Diagnostic::error(name.span, format!("no type is named `{text}`")).suggest(text, known);
-                    self.report.add(error);
-                    Ty::Error
+            TypeKind::Named(text) if generics.iter().any(|generic| **generic == **text) => {
+                Ty::Generic(text.as_str().into())
+            }
+            TypeKind::Named(text) => {
+                match (NAMED.iter().find(|(own, _)| own == text), self.lookup(Space::Type, text, name.span)) {
+                    (Some((_, ty)), _) => ty.clone(),
+                    (_, Some(Entity::Type(ty))) => ty,
+                    _ => {
+                        let known = self.names.visible(Space::Type).chain(NAMED.map(|(name, _)| name));
+                        let error =
+                            Diagnostic::error(name.span, format!("no type is named `{text}`")).suggest(text, known);
+                        self.report.add(error);
+                        Ty::Error
+                    }
                 }
-            },
+            }
         };
         self.bounded(ty, name.span)
     }
@@ -224,7 +229,9 @@ impl Checker<'_> {
         match ty {
             Ty::List(item) => format!("[{}]", self.spell(item)),
             Ty::Optional(inner) => format!("{}?", self.spell(inner)),
-            Ty::Tuple(items) => format!("({})", items.iter().map(|item| self.spell(item)).collect::<Vec<_>>().join(", ")),
+            Ty::Tuple(items) => {
+                format!("({})", items.iter().map(|item| self.spell(item)).collect::<Vec<_>>().join(", "))
+            }
             Ty::Op(Some(ops)) => {
                 let names: Vec<&str> = ops.iter().take(3).map(|&op| self.tables.ops[op].name.as_str()).collect();
                 names.join(" | ") + if ops.len() > 3 { " | …" } else { "" }

@@ -28,8 +28,12 @@ impl Checker<'_> {
                 None => self.skip(call.parts(), matcher),
             };
         }
-        let entity = self.lookup(Space::Pattern, &name.text, name.span).or_else(|| self.lookup(Space::Type, &name.text, name.span));
-        if let (Some(results), false) = (&call.results, matches!(entity, None | Some(Entity::Type(Ty::Op(_) | Ty::Error)))) {
+        let entity = self
+            .lookup(Space::Pattern, &name.text, name.span)
+            .or_else(|| self.lookup(Space::Type, &name.text, name.span));
+        if let (Some(results), false) =
+            (&call.results, matches!(entity, None | Some(Entity::Type(Ty::Op(_) | Ty::Error))))
+        {
             self.error(results.span, "only an op has results; the type of a value follows a `:`");
             return self.skip(call.parts(), matcher);
         }
@@ -37,21 +41,34 @@ impl Checker<'_> {
             Some(Entity::Callable(signature)) => return self.view(signature, call, span, subject, matcher),
             Some(Entity::Type(Ty::Op(Some(ops)))) => return self.op_pattern(ops, call, subject, matcher),
             Some(Entity::Type(ty @ Ty::Record(record))) if subject.1 == ty => {
-                let shapes = self.listed_parts(call, &self.records[record].fields.clone(), |position| subject.0.clone().part(position), matcher);
+                let shapes = self.listed_parts(
+                    call,
+                    &self.records[record].fields.clone(),
+                    |position| subject.0.clone().part(position),
+                    matcher,
+                );
                 return shapes.map_or(Matched::ERROR, |shapes| Matched(Shape::node(Head::Tuple, shapes), ty));
             }
             Some(Entity::Type(Ty::Error)) => {}
             Some(Entity::Type(ty @ Ty::Record(_))) => self.mismatch(name.span, &self.show(&ty), &subject.1),
             _ => {
                 let known = self.names.visible(Space::Pattern).chain(self.names.visible(Space::Type)).chain(["some"]);
-                let error = Diagnostic::error(name.span, format!("no pattern is named `{}`", name.text)).suggest(&name.text, known);
+                let error = Diagnostic::error(name.span, format!("no pattern is named `{}`", name.text))
+                    .suggest(&name.text, known);
                 self.report.add(error);
             }
         }
         self.skip(call.parts(), matcher)
     }
 
-    fn view(&mut self, signature: usize, call: &CallPattern, span: Span, Typed(subject, ty): Typed, matcher: &mut Matcher) -> Matched {
+    fn view(
+        &mut self,
+        signature: usize,
+        call: &CallPattern,
+        span: Span,
+        Typed(subject, ty): Typed,
+        matcher: &mut Matcher,
+    ) -> Matched {
         let signature = self.signatures[signature].clone();
         if !ty.fits(&signature.result) {
             self.mismatch(call.name.span, &self.show(&signature.result), &ty);
@@ -61,15 +78,18 @@ impl Checker<'_> {
             Target::Builtin(name, effects) => (name.clone(), effects.has_any(Effects::COSTLY)),
             _ => (call.name.text.clone(), false),
         };
-        if let ([only], true) = (&call.arguments[..], is_costly && signature.gives_bare_part() && signature.parameters[0].1 == Ty::Str)
+        if let ([only], true) =
+            (&call.arguments[..], is_costly && signature.gives_bare_part() && signature.parameters[0].1 == Ty::Str)
             && let PatternKind::Template(..) = only.value.kind
         {
             return self.template_pattern(&only.value, Some(&head), Typed(subject, ty), matcher);
         }
-        let parts = self.invoke(&signature.target, span, vec![subject.clone()], std::slice::from_ref(&signature.result));
+        let parts =
+            self.invoke(&signature.target, span, vec![subject.clone()], std::slice::from_ref(&signature.result));
         let parts = self.hold(parts, matcher);
         self.test(Expr::builtin("is_some", [parts.clone()]), span, &subject, matcher);
-        let part = |position: usize| if signature.gives_bare_part() { parts.clone() } else { parts.clone().part(position) };
+        let part =
+            |position: usize| if signature.gives_bare_part() { parts.clone() } else { parts.clone().part(position) };
         let shapes = self.listed_parts(call, &signature.parameters, part, matcher);
         shapes.map_or(Matched::ERROR, |shapes| Matched(Shape::node(Head::View(head), shapes), ty))
     }
@@ -100,7 +120,13 @@ impl Checker<'_> {
     /// Takes text apart. `printer` is the built-in that gives the subject's text, if it is not a string.
     ///
     /// The printing, scanning and parsing go in a function of their own, which is cached.
-    pub fn template_pattern(&mut self, pattern: &Pattern, printer: Option<&str>, Typed(subject, ty): Typed, matcher: &mut Matcher) -> Matched {
+    pub fn template_pattern(
+        &mut self,
+        pattern: &Pattern,
+        printer: Option<&str>,
+        Typed(subject, ty): Typed,
+        matcher: &mut Matcher,
+    ) -> Matched {
         let PatternKind::Template(texts, holes) = &pattern.kind else { return Matched::ERROR };
         if printer.is_none() && ty != Ty::Str {
             self.mismatch(pattern.span, "`Str`", &ty);
@@ -116,7 +142,10 @@ impl Checker<'_> {
                 Ty::Attr => 'a',
                 Ty::Str | Ty::Error => 's',
                 _ => {
-                    self.error(name.as_ref().map_or(pattern.span, |name| name.span), "a hole is a `Str`, an `Int`, a `Type`, an `Attr`, or a list of one of them");
+                    self.error(
+                        name.as_ref().map_or(pattern.span, |name| name.span),
+                        "a hole is a `Str`, an `Int`, a `Type`, an `Attr`, or a list of one of them",
+                    );
                     's'
                 }
             };

@@ -47,7 +47,8 @@ pub fn op_files(dialect: &str) -> Result<Vec<PathBuf>, String> {
         .filter(|(path, file)| is_neighbour(path) || file.op_dialects.contains(record))
         .map(|(path, _)| (path.as_path(), closure(index, path)))
         .filter(|(_, files)| {
-            let is_other_dialect = |path: &&Path| is_neighbour(path) && !own.contains(path) && !index[*path].dialects.is_empty();
+            let is_other_dialect =
+                |path: &&Path| is_neighbour(path) && !own.contains(path) && !index[*path].dialects.is_empty();
             files.contains(home.as_path())
                 && files.iter().any(|path| index[*path].op_dialects.contains(record))
                 && !files.iter().any(is_other_dialect)
@@ -78,9 +79,13 @@ fn scan(include: &Path) -> Result<Index, String> {
     for entry in walkdir::WalkDir::new(include.join("mlir")).follow_links(true) {
         let path = entry.map_err(|error| format!("cannot read MLIR's op definitions: {error}"))?.into_path();
         if path.extension().is_some_and(|extension| extension == "td") {
-            let text = fs::read_to_string(&path).map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
+            let text =
+                fs::read_to_string(&path).map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
             let includes = includes(&text).flat_map(|name| [include.join(name), path.with_file_name(name)]).collect();
-            index.insert(path, File { hash: hash(&text), includes, dialects: dialects(&text), op_dialects: op_dialects(&text) });
+            index.insert(
+                path,
+                File { hash: hash(&text), includes, dialects: dialects(&text), op_dialects: op_dialects(&text) },
+            );
         }
     }
     Ok(index)

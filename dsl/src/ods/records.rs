@@ -32,7 +32,8 @@ pub fn read(json: &[u8], name: &str, dialect: &mut Dialect) -> Result<(), String
         let terminator = traits.iter().find_map(|found| {
             let class = found.text("trait").strip_prefix("SingleBlockImplicitTerminator<")?.split('>').next()?;
             let class = class.rsplit("::").next()?;
-            let has_class = |op: &&Record| op.text("!name").split_once('_').map_or(op.text("!name"), |name| name.1) == class;
+            let has_class =
+                |op: &&Record| op.text("!name").split_once('_').map_or(op.text("!name"), |name| name.1) == class;
             ops.iter().find(has_class).map(|&op| full_name(op))
         });
         let results = results(op, &schema, &traits);
@@ -152,14 +153,23 @@ fn arity(constraint: Record) -> Arity {
 fn results(op: Record, schema: &OpSchema, traits: &[Record]) -> Results {
     let has = |wanted: &str| traits.iter().any(|found| found.names().any(|name| name == wanted));
     let tied_names = |result: &str| {
-        let lists = traits.iter().filter(|found| found.is("AllTypesMatch")).filter_map(|found| found.value["values"].as_array());
-        lists.filter(|names| names.iter().any(|name| name == result)).flatten().filter_map(Value::as_str).collect::<Vec<_>>()
+        let lists = traits
+            .iter()
+            .filter(|found| found.is("AllTypesMatch"))
+            .filter_map(|found| found.value["values"].as_array());
+        lists
+            .filter(|names| names.iter().any(|name| name == result))
+            .flatten()
+            .filter_map(Value::as_str)
+            .collect::<Vec<_>>()
     };
     let results: Vec<(usize, &Arity)> = schema.parts(Part::Result).collect();
     if let [(result, Arity::One)] = results[..] {
         let tied = tied_names(&schema.fields[result].name);
         let mut leading = schema.parts(Part::Operand).take_while(|(_, arity)| **arity == Arity::One);
-        let is_tied = |(field, _): (usize, &Arity)| has("SameOperandsAndResultType") || tied.contains(&&*schema.fields[field].name);
+        let is_tied = |(field, _): (usize, &Arity)| {
+            has("SameOperandsAndResultType") || tied.contains(&&*schema.fields[field].name)
+        };
         if let Some(position) = leading.position(is_tied) {
             return Results::LikeOperand(position);
         }
@@ -167,7 +177,8 @@ fn results(op: Record, schema: &OpSchema, traits: &[Record]) -> Results {
     let is_known = |(constraint, name): (Record, Option<&str>)| {
         let name = name.unwrap_or_default();
         let is_derived = traits.iter().any(|found| found.is("TypesMatchWith") && found.text("rhs") == name);
-        arity(constraint) == Arity::One && (!constraint.text("builderCall").is_empty() || is_derived || !tied_names(name).is_empty())
+        arity(constraint) == Arity::One
+            && (!constraint.text("builderCall").is_empty() || is_derived || !tied_names(name).is_empty())
     };
     let has_regions = schema.parts(Part::Region).next().is_some();
     if !results.is_empty() && (has("InferTypeOpInterface") && !has_regions || op.dag("results").all(is_known)) {

@@ -158,7 +158,11 @@ pub enum PatternKind {
     Typed(Box<Pattern>, Box<Pattern>),
     Or(Vec<Pattern>),
     Tuple(Vec<Pattern>),
-    List { before: Vec<Pattern>, rest: Option<Box<Pattern>>, after: Vec<Pattern> },
+    List {
+        before: Vec<Pattern>,
+        rest: Option<Box<Pattern>>,
+        after: Vec<Pattern>,
+    },
     Call(CallPattern),
 }
 

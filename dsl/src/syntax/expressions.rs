@@ -28,7 +28,10 @@ impl Reader<'_> {
         let kind = match rule {
             Rule::operators | Rule::simple => {
                 let is_operator = |part: &Pair| {
-                    matches!(part.as_rule(), Rule::infix | Rule::prefix | Rule::access | Rule::index | Rule::with | Rule::is)
+                    matches!(
+                        part.as_rule(),
+                        Rule::infix | Rule::prefix | Rule::access | Rule::index | Rule::with | Rule::is
+                    )
                 };
                 let levels = children(pair.clone()).filter(is_operator).count();
                 return self.nested(levels, span, || self.operators(&mut children(pair), 0));
@@ -36,7 +39,9 @@ impl Reader<'_> {
             Rule::name => ExprKind::Name(pair.as_str().into()),
             Rule::string => self.string_expression(pair)?,
             Rule::literal_word if pair.as_str() == "keep" => ExprKind::Keep,
-            Rule::literal_word | Rule::integer | Rule::float | Rule::case => ExprKind::Literal(self.literal(pair, false)?),
+            Rule::literal_word | Rule::integer | Rule::float | Rule::case => {
+                ExprKind::Literal(self.literal(pair, false)?)
+            }
             _ => self.compound(rule, children(pair))?,
         };
         Ok(Expr { kind, span })
@@ -81,7 +86,8 @@ impl Reader<'_> {
     /// Precedence climbing, over the operators that bind tighter than `floor`.
     fn operators(&self, parts: &mut Children, floor: u8) -> Parsed<Expr> {
         let mut left = self.term(parts)?;
-        let binds = |part: &Pair| floor < if part.as_rule() == Rule::is { COMPARISON } else { precedence(part.as_str()) };
+        let binds =
+            |part: &Pair| floor < if part.as_rule() == Rule::is { COMPARISON } else { precedence(part.as_str()) };
         while let Some(operator) = parts.0.next_if(binds) {
             left = if operator.as_rule() == Rule::is {
                 let pattern = self.pattern(children(operator).take_next())?;
@@ -100,15 +106,22 @@ impl Reader<'_> {
             None => self.expression(parts.take_next())?,
             Some(prefix) => {
                 let (start, is_minus) = (self.span(&prefix), prefix.as_str() == "-");
-                let Some(number) = parts.0.next_if(|part| is_minus && matches!(part.as_rule(), Rule::integer | Rule::float)) else {
+                let Some(number) =
+                    parts.0.next_if(|part| is_minus && matches!(part.as_rule(), Rule::integer | Rule::float))
+                else {
                     let operand = self.term(parts)?;
                     let span = start.to(operand.span);
-                    return Ok(Expr { kind: ExprKind::Prefix(if is_minus { '-' } else { '!' }, Box::new(operand)), span });
+                    return Ok(Expr {
+                        kind: ExprKind::Prefix(if is_minus { '-' } else { '!' }, Box::new(operand)),
+                        span,
+                    });
                 };
                 Expr { span: start.to(self.span(&number)), kind: ExprKind::Literal(self.literal(number, true)?) }
             }
         };
-        while let Some(suffix) = parts.0.next_if(|part| matches!(part.as_rule(), Rule::access | Rule::index | Rule::with)) {
+        while let Some(suffix) =
+            parts.0.next_if(|part| matches!(part.as_rule(), Rule::access | Rule::index | Rule::with))
+        {
             let (rule, span) = (suffix.as_rule(), term.span.to(self.span(&suffix)));
             let (base, mut parts) = (Box::new(term), children(suffix));
             let kind = match rule {
@@ -170,6 +183,11 @@ impl Reader<'_> {
 
     fn for_each(&self, mut parts: Children) -> Parsed<Box<Loop>> {
         let (pattern, list) = (self.pattern(parts.take_next())?, self.expression(parts.take_next())?);
-        Ok(Box::new(Loop { pattern, list, filter: self.filter(&mut parts)?, body: self.expression(parts.take_next())? }))
+        Ok(Box::new(Loop {
+            pattern,
+            list,
+            filter: self.filter(&mut parts)?,
+            body: self.expression(parts.take_next())?,
+        }))
     }
 }

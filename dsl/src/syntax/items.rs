@@ -54,7 +54,13 @@ impl Reader<'_> {
         let mut lines = Vec::new();
         let mut above = self.text[..self.span(item).start].trim_end();
         // Only a short line can be a comment; the bound keeps a file of one line linear.
-        while let Some(start) = above.bytes().rev().take(2000).position(|byte| byte == b'\n').map(|back| above.len() - back).or((above.len() <= 2000).then_some(0))
+        while let Some(start) = above
+            .bytes()
+            .rev()
+            .take(2000)
+            .position(|byte| byte == b'\n')
+            .map(|back| above.len() - back)
+            .or((above.len() <= 2000).then_some(0))
             && let Some(line) = above[start..].trim().strip_prefix("///")
         {
             lines.push(line.trim());
@@ -101,7 +107,8 @@ impl Reader<'_> {
         let elsewhere = parts.take_if(Rule::builtin).map(|builtin| self.builtin(builtin));
         let elsewhere = elsewhere.or(parts.take_if(Rule::extern_word).map(|_| Body::Extern));
         let name = self.name(parts.take_next());
-        let generics = parts.take_if(Rule::generics).into_iter().flat_map(children).map(|name| self.name(name)).collect();
+        let generics =
+            parts.take_if(Rule::generics).into_iter().flat_map(children).map(|name| self.name(name)).collect();
         let parameters = self.parameters(parts.take_next());
         let result = parts.take_if(Rule::ty).map(|ty| self.type_name(ty));
         let body = match (elsewhere, parts.next()) {
@@ -115,7 +122,10 @@ impl Reader<'_> {
     }
 
     fn parameters(&self, pair: Pair) -> Vec<Parameter> {
-        let parameter = |mut parts: Children| Parameter { name: self.name(parts.take_next()), ty: self.type_name(parts.take_next()) };
+        let parameter = |mut parts: Children| Parameter {
+            name: self.name(parts.take_next()),
+            ty: self.type_name(parts.take_next()),
+        };
         children(pair).map(children).map(parameter).collect()
     }
 
@@ -151,7 +161,8 @@ impl Reader<'_> {
             None => 1,
         };
         let pattern = self.pattern(parts.take_next())?;
-        let parent = parts.take_if(Rule::parent).map(|parent| self.pattern(children(parent).take_next())).transpose()?;
+        let parent =
+            parts.take_if(Rule::parent).map(|parent| self.pattern(children(parent).take_next())).transpose()?;
         let clauses = self.clauses(&mut parts)?;
         Ok(ast::Rule { kind, name, benefit, pattern, parent, clauses, body: self.expression(parts.take_next())? })
     }

@@ -116,7 +116,8 @@ fn expectation(rules: &[Rule]) -> String {
     }
     let starts_expression = has(Rule::operators) || has(Rule::prefix) || has(Rule::argument) || has(Rule::simple);
     let starts_pattern = has(Rule::pattern) || has(Rule::alternative) || has(Rule::pattern_argument) || has(Rule::arm);
-    let starts_name = has(Rule::name) || has(Rule::word) || has(Rule::segment) || has(Rule::path) || has(Rule::parameter);
+    let starts_name =
+        has(Rule::name) || has(Rule::word) || has(Rule::segment) || has(Rule::path) || has(Rule::parameter);
     let choices = [
         (starts_expression, "an expression"),
         (starts_pattern || has(Rule::negative), "a pattern"),
@@ -160,8 +161,19 @@ impl<'a> Children<'a> {
             use Rule::*;
             !matches!(
                 pair.as_rule(),
-                EOI | close_brace | close_bracket | close_paren | colon | comma | equals | fat_arrow | open_brace
-                    | open_paren | semicolon | dialect_word | in_word | on_word
+                EOI | close_brace
+                    | close_bracket
+                    | close_paren
+                    | colon
+                    | comma
+                    | equals
+                    | fat_arrow
+                    | open_brace
+                    | open_paren
+                    | semicolon
+                    | dialect_word
+                    | in_word
+                    | on_word
             )
         }
         Children(pairs.filter(carries_meaning as fn(&Pair) -> bool).peekable())

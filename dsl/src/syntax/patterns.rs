@@ -16,7 +16,9 @@ impl Reader<'_> {
                 }
                 combine(items)
             }
-            Rule::alternative | Rule::result_pattern | Rule::type_pattern => return self.alternative(span, children(pair)),
+            Rule::alternative | Rule::result_pattern | Rule::type_pattern => {
+                return self.alternative(span, children(pair));
+            }
             Rule::call_pattern => PatternKind::Call(self.call_pattern(children(pair))?),
             Rule::list_pattern => self.list_pattern(children(pair))?,
             Rule::string => self.string_pattern(pair)?,
@@ -47,7 +49,8 @@ impl Reader<'_> {
     }
 
     fn call_pattern(&self, mut parts: Children) -> Parsed<CallPattern> {
-        let mut call = CallPattern { name: self.name(parts.take_next()), arguments: Vec::new(), is_open: false, results: None };
+        let mut call =
+            CallPattern { name: self.name(parts.take_next()), arguments: Vec::new(), is_open: false, results: None };
         for argument in parts {
             let span = self.span(&argument);
             let mut parts = children(argument);

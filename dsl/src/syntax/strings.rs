@@ -60,7 +60,8 @@ impl Reader<'_> {
             match letter {
                 '\\' if rest.starts_with('\n') => at += rest.len() - rest.trim_start().len(),
                 '\\' => {
-                    let (letter, length) = escape(rest).ok_or_else(|| error(here, "unknown escape; a backslash is `\\\\`"))?;
+                    let (letter, length) =
+                        escape(rest).ok_or_else(|| error(here, "unknown escape; a backslash is `\\\\`"))?;
                     text.push(letter);
                     at += length;
                 }

@@ -11,7 +11,11 @@ fn expressions(list: Val) -> Vec<AffineExpr> {
 
 pub fn affine_map(dims: Val, symbols: Val, results: Val, cx: &mut Cx) -> Outcome {
     cx.spend(64 * results.items().len())?;
-    cx.or_fault("make an affine map", AffineMap::new(cx.setup.context, dims.int(), symbols.int(), &mut expressions(results))).map(Val::Map)
+    cx.or_fault(
+        "make an affine map",
+        AffineMap::new(cx.setup.context, dims.int(), symbols.int(), &mut expressions(results)),
+    )
+    .map(Val::Map)
 }
 
 pub fn map_dims(map: Val, _: &mut Cx) -> Outcome {
@@ -32,11 +36,13 @@ pub fn affine_constant(number: Val, cx: &mut Cx) -> Outcome {
 }
 
 pub fn dim(position: Val, cx: &mut Cx) -> Outcome {
-    cx.or_fault("make an affine expression", AffineExpr::variable(cx.setup.context, position.int(), false)).map(Val::Expr)
+    cx.or_fault("make an affine expression", AffineExpr::variable(cx.setup.context, position.int(), false))
+        .map(Val::Expr)
 }
 
 pub fn symbol(position: Val, cx: &mut Cx) -> Outcome {
-    cx.or_fault("make an affine expression", AffineExpr::variable(cx.setup.context, position.int(), true)).map(Val::Expr)
+    cx.or_fault("make an affine expression", AffineExpr::variable(cx.setup.context, position.int(), true))
+        .map(Val::Expr)
 }
 
 pub fn ceildiv(left: Val, right: Val, cx: &mut Cx) -> Outcome {

@@ -8,7 +8,9 @@ use crate::val::Val;
 pub fn attr(text: Val, cx: &mut Cx) -> Outcome {
     cx.spend(PARSE_STEPS)?;
     let parsed = cx.setup.context.parse_attr(&text.text());
-    parsed.map(Val::Attr).or_else(|message| cx.fault(format_args!("cannot make the attribute {}: {message}", cx.describe(text))))
+    parsed
+        .map(Val::Attr)
+        .or_else(|message| cx.fault(format_args!("cannot make the attribute {}: {message}", cx.describe(text))))
 }
 
 pub fn match_attr(attribute: Val, cx: &mut Cx) -> Outcome {

@@ -102,22 +102,35 @@ pub fn inline(block: Val, arguments: Val, replaced: Val, cx: &mut Cx) -> Outcome
     let (block, arguments) = (block.block(), arguments.items());
     enter(block, Reach::Regions, cx)?;
     if block.argument_count() != arguments.len() {
-        return cx.fault(format_args!("`inline` is given {} values for a block of {} arguments", arguments.len(), block.argument_count()));
+        return cx.fault(format_args!(
+            "`inline` is given {} values for a block of {} arguments",
+            arguments.len(),
+            block.argument_count()
+        ));
     }
     let given = block.arguments().zip(arguments.iter().map(|argument| argument.value()));
     let pairs = replaced.spread().iter().map(|pair| (pair.items()[0].value(), pair.items()[1].value()));
     let mut mapping: FxHashMap<Value, Value> = given.chain(pairs).collect();
-    if let Some((old, new)) = mapping.iter().filter(|(old, new)| old.ty() != new.ty()).min_by_key(|(old, _)| old.argument_number()) {
-        return cx.fault(format_args!("`inline` is given a value of type `{}` for one of type `{}`", new.ty(), old.ty()));
+    if let Some((old, new)) =
+        mapping.iter().filter(|(old, new)| old.ty() != new.ty()).min_by_key(|(old, _)| old.argument_number())
+    {
+        return cx.fault(format_args!(
+            "`inline` is given a value of type `{}` for one of type `{}`",
+            new.ty(),
+            old.ty()
+        ));
     }
 
     let mut ops: Vec<Op> = block.ops().collect();
-    let terminator = ops.pop_if(|op| op.has(Trait::Terminator) || op.has(Trait::Unregistered) && op.result_count() == 0);
+    let terminator =
+        ops.pop_if(|op| op.has(Trait::Terminator) || op.has(Trait::Unregistered) && op.result_count() == 0);
     let (target, before) = cx.edit.place();
     if target.parent().into_iter().flat_map(Op::ancestors).any(|holder| holder.block() == Some(block)) {
         return cx.fault("`inline` copies a block into itself");
     }
-    let is_replaced = |op: Op, mapping: &FxHashMap<Value, Value>| op.result_count() > 0 && op.results().all(|result| mapping.contains_key(&result));
+    let is_replaced = |op: Op, mapping: &FxHashMap<Value, Value>| {
+        op.result_count() > 0 && op.results().all(|result| mapping.contains_key(&result))
+    };
     ops.retain(|&op| !is_replaced(op, &mapping));
     cx.spend(16 * (ops.len() + mapping.len()))?;
     let (from, to): (Vec<Value>, Vec<Value>) = mapping.iter().unzip();
@@ -127,7 +140,9 @@ pub fn inline(block: Val, arguments: Val, replaced: Val, cx: &mut Cx) -> Outcome
         let (mut originals, mut nested) = (Vec::new(), Vec::new());
         for_each_nested(op, &mut |inner, _| originals.push(inner));
         for_each_nested(copy, &mut |inner, _| nested.push(inner));
-        for (original, inner) in originals.into_iter().zip(nested).rev().filter(|(original, _)| is_replaced(*original, &mapping)) {
+        for (original, inner) in
+            originals.into_iter().zip(nested).rev().filter(|(original, _)| is_replaced(*original, &mapping))
+        {
             original.results().zip(inner.results()).for_each(|(old, own)| own.replace_with(mapping[&old]));
             inner.erase();
         }

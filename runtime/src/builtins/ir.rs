@@ -132,11 +132,13 @@ pub fn has_trait(op: Val, wanted: Val, cx: &mut Cx) -> Outcome {
 /// The interface takes the op's structure for granted, so a malformed op has no maps.
 pub fn indexing_maps(op: Val, cx: &mut Cx) -> Outcome {
     let op = op.op();
-    let has_shaped_output = op.operands().next_back().is_some_and(|last| last.ty().has_rank() == Some(true) || op.region_count() == 0);
+    let has_shaped_output =
+        op.operands().next_back().is_some_and(|last| last.ty().has_rank() == Some(true) || op.region_count() == 0);
     if !has_shaped_output || malformed(op.into(), cx)?.some().is_some() {
         return Ok(Val::None);
     }
-    let maps: Option<Vec<_>> = op.indexing_maps().and_then(Attr::items).and_then(|maps| maps.map(Attr::map).collect());
+    let maps: Option<Vec<_>> =
+        op.indexing_maps(!cx.setup.is_verifier()).and_then(Attr::items).and_then(|maps| maps.map(Attr::map).collect());
     maps.map_or(Ok(Val::None), |maps| cx.list(maps))
 }
 

@@ -45,7 +45,12 @@ fn out_of_range<T>(list: Val, position: Val, cx: &mut Cx) -> Done<T> {
 pub fn slice(list: Val, start: Val, end: Val, cx: &mut Cx) -> Outcome {
     match list.items().get(start.index()..end.index()) {
         Some(items) => self::list(items, cx),
-        None => cx.fault(format_args!("the slice {}..{} is out of range for a list of {}", start.int(), end.int(), list.items().len())),
+        None => cx.fault(format_args!(
+            "the slice {}..{} is out of range for a list of {}",
+            start.int(),
+            end.int(),
+            list.items().len()
+        )),
     }
 }
 

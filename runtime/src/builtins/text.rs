@@ -22,7 +22,8 @@ pub fn case_text(case: Val, of: Val, cx: &mut Cx) -> Outcome {
 /// A hole ends where the text after it first stands outside any brackets or quotes.
 pub fn scan(text: Val, texts: Val, kinds: Val, cx: &mut Cx) -> Outcome {
     let (text, texts, kinds) = (text.text(), texts.items(), kinds.text());
-    let inner = text.strip_prefix(&*texts[0].text()).and_then(|rest| rest.strip_suffix(&*texts[texts.len() - 1].text()));
+    let inner =
+        text.strip_prefix(&*texts[0].text()).and_then(|rest| rest.strip_suffix(&*texts[texts.len() - 1].text()));
     let (Some(mut rest), mut holes) = (inner, Vec::new()) else { return Ok(Val::None) };
     for (position, &kind) in kinds.iter().enumerate() {
         cx.spend(rest.len())?;
@@ -71,7 +72,9 @@ fn read_hole(text: &[u8], kind: u8, cx: &mut Cx) -> Done<Option<Val>> {
             let (mut rest, mut items) = (text.trim_ascii(), Vec::new());
             while !rest.is_empty() {
                 let end = find_outside(rest, b",").unwrap_or(rest.len());
-                let Some(item) = read_hole(rest[..end].trim_ascii(), kind.to_ascii_lowercase(), cx)? else { return Ok(None) };
+                let Some(item) = read_hole(rest[..end].trim_ascii(), kind.to_ascii_lowercase(), cx)? else {
+                    return Ok(None);
+                };
                 items.push(item);
                 rest = rest.get(end + 1..).unwrap_or_default();
             }

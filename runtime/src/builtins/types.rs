@@ -10,7 +10,9 @@ pub(super) const PARSE_STEPS: usize = 512;
 pub fn parse_type(text: Val, cx: &mut Cx) -> Outcome {
     cx.spend(PARSE_STEPS)?;
     let parsed = cx.setup.context.parse_type(&text.text());
-    parsed.map(Val::Type).or_else(|message| cx.fault(format_args!("cannot make the type {}: {message}", cx.describe(text))))
+    parsed
+        .map(Val::Type)
+        .or_else(|message| cx.fault(format_args!("cannot make the type {}: {message}", cx.describe(text))))
 }
 
 pub fn match_type(ty: Val, cx: &mut Cx) -> Outcome {
@@ -55,18 +57,26 @@ fn shaped(ty: Type, is_kind: bool, more: &[Val], cx: &mut Cx) -> Outcome {
 
 pub fn vector(shape: Val, element: Val, scalable: Val, cx: &mut Cx) -> Outcome {
     let fixed = || vec![false; shape.items().len()];
-    let scalable = scalable.some().map_or_else(fixed, |flags| flags.items().iter().map(|flag| flag.is_true()).collect());
+    let scalable =
+        scalable.some().map_or_else(fixed, |flags| flags.items().iter().map(|flag| flag.is_true()).collect());
     let sizes: Vec<i64> = shape.items().iter().map(|size| size.int()).collect();
     made("vector", Type::vector(&sizes, element.ty(), &scalable), shape, &[element], cx)
 }
 
 pub fn match_vector(ty: Val, cx: &mut Cx) -> Outcome {
-    let scalable = ty.ty().scalable_dimensions().filter(|flags| flags.contains(&true)).map(|flags| cx.list(flags)).transpose()?;
+    let scalable =
+        ty.ty().scalable_dimensions().filter(|flags| flags.contains(&true)).map(|flags| cx.list(flags)).transpose()?;
     shaped(ty.ty(), ty.ty().is_vector(), &[scalable.into()], cx)
 }
 
 pub fn tensor(shape: Val, element: Val, encoding: Val, cx: &mut Cx) -> Outcome {
-    made("tensor", Type::tensor(&sizes(shape), element.ty(), encoding.some().map(Val::attr)), shape, &[element, encoding], cx)
+    made(
+        "tensor",
+        Type::tensor(&sizes(shape), element.ty(), encoding.some().map(Val::attr)),
+        shape,
+        &[element, encoding],
+        cx,
+    )
 }
 
 pub fn match_tensor(ty: Val, cx: &mut Cx) -> Outcome {
@@ -85,7 +95,9 @@ pub fn match_memref(ty: Val, cx: &mut Cx) -> Outcome {
 }
 
 pub fn match_unranked_memref(ty: Val, cx: &mut Cx) -> Outcome {
-    ty.ty().unranked_memory_space().map_or(Ok(Val::None), |space| cx.list::<Val>([ty.ty().element().into(), space.into()]))
+    ty.ty()
+        .unranked_memory_space()
+        .map_or(Ok(Val::None), |space| cx.list::<Val>([ty.ty().element().into(), space.into()]))
 }
 
 pub fn match_strided(ty: Val, cx: &mut Cx) -> Outcome {
@@ -109,7 +121,9 @@ pub fn function(inputs: Val, results: Val, cx: &mut Cx) -> Outcome {
 }
 
 pub fn match_function(ty: Val, cx: &mut Cx) -> Outcome {
-    ty.ty().function_parts().map_or(Ok(Val::None), |(inputs, results)| cx.map([inputs, results], |cx, types| cx.list(types)))
+    ty.ty()
+        .function_parts()
+        .map_or(Ok(Val::None), |(inputs, results)| cx.map([inputs, results], |cx, types| cx.list(types)))
 }
 
 pub fn type_shape(ty: Val, cx: &mut Cx) -> Outcome {
@@ -125,7 +139,9 @@ pub fn type_element(ty: Val, _: &mut Cx) -> Outcome {
 }
 
 fn layout(ty: Val, cx: &mut Cx) -> Done<Layout> {
-    ty.ty().data_layout(cx.setup.anchor).map_or_else(|| cx.fault(format_args!("the data layout has no size for `{}`", ty.ty())), Ok)
+    ty.ty()
+        .data_layout(cx.setup.anchor)
+        .map_or_else(|| cx.fault(format_args!("the data layout has no size for `{}`", ty.ty())), Ok)
 }
 
 pub fn bits_of(ty: Val, cx: &mut Cx) -> Outcome {

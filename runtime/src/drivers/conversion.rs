@@ -102,7 +102,11 @@ impl<'a> Conversion<'a> {
 
     fn replace(&mut self, cx: &mut Cx, root: Op) -> Done {
         for position in 0..cx.edit.values.len() {
-            let (Some(result), mut value, Some(block)) = (root.result(position), cx.edit.values[position], root.block()) else { continue };
+            let (Some(result), mut value, Some(block)) =
+                (root.result(position), cx.edit.values[position], root.block())
+            else {
+                continue;
+            };
             if value.ty() != result.ty() {
                 // A user that came first was given a cast of the old result.
                 cx.converter.stand_ins.get(&result).inspect(|early| early.replace_with(value));
@@ -119,7 +123,9 @@ impl<'a> Conversion<'a> {
             for_each_nested(root, &mut |op, _| _ = gone.insert(op));
             for &op in &gone {
                 cx.converter.casts.remove(&op);
-                op.results().chain(op.blocks().flat_map(Block::arguments)).for_each(|value| _ = cx.converter.stand_ins.remove(&value));
+                op.results()
+                    .chain(op.blocks().flat_map(Block::arguments))
+                    .for_each(|value| _ = cx.converter.stand_ins.remove(&value));
             }
             self.fresh.retain(|(op, _)| !gone.contains(op));
             cx.edit.created.retain(|op| !gone.contains(op));
@@ -152,7 +158,9 @@ impl<'a> Conversion<'a> {
             (Some(ty), _) => cx.why_unconvertible(ty)?,
             (_, (reasons, _)) if !reasons.is_empty() => reasons.join("; "),
             (_, (_, accounts)) if !accounts.is_empty() => accounts.join("; "),
-            _ => changes.map_or("no rule converts it".into(), |ty| format!("no rule converts it, and the type `{ty}` cannot stay")),
+            _ => changes.map_or("no rule converts it".into(), |ty| {
+                format!("no rule converts it, and the type `{ty}` cannot stay")
+            }),
         };
         cx.report(Severity::Error, op, format!("'{}' cannot be converted: {reason}", op.name()));
         Ok(())

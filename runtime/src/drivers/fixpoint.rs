@@ -36,9 +36,16 @@ impl Budget {
         if self.spent <= self.limit {
             return Ok(());
         }
-        let rules = self.late_rules.iter().map(|&rule| format!("`{}` ({})", cx.tables.rules[rule].name, cx.tables.rules[rule].place));
+        let rules = self
+            .late_rules
+            .iter()
+            .map(|&rule| format!("`{}` ({})", cx.tables.rules[rule].name, cx.tables.rules[rule].place));
         let rules = rules.collect::<Vec<_>>().join(", ");
-        let message = format!("the rules do not settle on '{}' within the limit of {} ops; these keep firing: {rules}", cx.root.name(), self.limit);
+        let message = format!(
+            "the rules do not settle on '{}' within the limit of {} ops; these keep firing: {rules}",
+            cx.root.name(),
+            self.limit
+        );
         cx.report(Severity::Error, cx.root, message);
         Err(Stop)
     }
@@ -49,7 +56,8 @@ impl Budget {
 pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
     let (mut ops, mut is_changed) = (Vec::new(), false);
     scope.inner_first(|op| ops.push(op));
-    let mut sweep = Sweep { budget: Budget::new(ops.len()), pending: Vec::new(), erased: Vec::new(), is_changed: false };
+    let mut sweep =
+        Sweep { budget: Budget::new(ops.len()), pending: Vec::new(), erased: Vec::new(), is_changed: false };
     loop {
         let outcome = ops.iter().try_for_each(|&op| sweep.settle(cx, op));
         sweep.erased.drain(..).for_each(Op::erase);
@@ -98,7 +106,8 @@ impl Sweep {
                 self.budget.spend(cx)?;
                 self.is_changed = true;
                 // Declarations may be in a table that this thread must not change.
-                let is_ours = |op: &&Op| cx.symbols.declarations.is_empty() || !op.ancestors().any(|op| cx.symbols.is_holder(op));
+                let is_ours =
+                    |op: &&Op| cx.symbols.declarations.is_empty() || !op.ancestors().any(|op| cx.symbols.is_holder(op));
                 self.pending.extend(cx.edit.created.iter().rev().filter(is_ours).map(|&op| (op, true)));
                 if is_replaced {
                     cx.replace_results(op);
@@ -116,7 +125,8 @@ impl Sweep {
         }
         self.erased.push(op);
         for op in &self.erased[first..] {
-            self.pending.extend(op.operands().filter_map(|operand| operand.definition()).map(|definition| (definition, false)));
+            self.pending
+                .extend(op.operands().filter_map(|operand| operand.definition()).map(|definition| (definition, false)));
         }
         op.drop_references();
         self.erased[first..].iter().for_each(|op| op.detach());

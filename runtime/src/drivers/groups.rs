@@ -82,7 +82,11 @@ impl Groups {
     /// A node, or none, for each input and result of a function, and the number of inputs.
     fn signature(&mut self, cx: &mut Cx, function: Op) -> Done<Option<(Vec<Option<Id>>, usize)>> {
         let Some((inputs, results)) = function.signature().and_then(Type::function_parts) else { return Ok(None) };
-        let nodes = inputs.iter().chain(&results).enumerate().map(|(position, &ty)| self.node(cx, Member::Signature(function, position), ty));
+        let nodes = inputs
+            .iter()
+            .chain(&results)
+            .enumerate()
+            .map(|(position, &ty)| self.node(cx, Member::Signature(function, position), ty));
         Ok(Some((nodes.collect::<Done<_>>()?, inputs.len())))
     }
 
@@ -110,7 +114,9 @@ impl Groups {
     /// Two things that have one type. If they do not, `op` allows what this does not understand.
     fn pair(&mut self, first: Option<Id>, second: Option<Id>, op: Op) {
         match (first, second) {
-            (Some(first), Some(second)) if self.nodes[first].ty == self.nodes[second].ty => self.unite(&[first, second]),
+            (Some(first), Some(second)) if self.nodes[first].ty == self.nodes[second].ty => {
+                self.unite(&[first, second])
+            }
             _ => self.block(first.into_iter().chain(second), op),
         }
     }
@@ -131,7 +137,10 @@ impl Groups {
     }
 
     fn add_op(&mut self, cx: &mut Cx, op: Op) -> Done {
-        let mut defined = self.values(cx, op.results().chain(op.regions().filter_map(|region| region.first()).flat_map(Block::arguments)))?;
+        let mut defined = self.values(
+            cx,
+            op.results().chain(op.regions().filter_map(|region| region.first()).flat_map(Block::arguments)),
+        )?;
         for block in op.regions().flat_map(|region| region.blocks().skip(1)) {
             let arguments = self.values(cx, block.arguments())?;
             self.produce(arguments);
@@ -201,10 +210,13 @@ impl Groups {
     /// Calls, and other ops that name a symbol or call a value.
     fn add_references(&mut self, cx: &mut Cx, op: Op) -> Done {
         let (mut arguments, results) = (op.call_arguments(), self.values(cx, op.results())?);
-        let symbols: Vec<Op> = op.attributes().into_iter().flat_map(|attribute| self.symbols.referred_to(op, attribute)).collect();
+        let symbols: Vec<Op> =
+            op.attributes().into_iter().flat_map(|attribute| self.symbols.referred_to(op, attribute)).collect();
         for symbol in symbols {
             let signature = self.signature(cx, symbol)?;
-            let fits = |(slots, inputs): &&(Vec<_>, usize)| arguments.as_ref().is_some_and(|own| own.len() == *inputs && slots.len() == inputs + op.result_count());
+            let fits = |(slots, inputs): &&(Vec<_>, usize)| {
+                arguments.as_ref().is_some_and(|own| own.len() == *inputs && slots.len() == inputs + op.result_count())
+            };
             if let Some((slots, inputs)) = signature.as_ref().filter(fits) {
                 for (position, &slot) in arguments.take().into_iter().flatten().zip(slots) {
                     self.pass_on(cx, (op, position), slot)?;
@@ -227,7 +239,9 @@ impl Groups {
             }
             self.unite(&[&members[..], &results].concat());
         }
-        if arguments.is_some_and(|arguments| arguments.start == 1) && op.operand(0).is_some_and(|callee| callee.ty().is_function()) {
+        if arguments.is_some_and(|arguments| arguments.start == 1)
+            && op.operand(0).is_some_and(|callee| callee.ty().is_function())
+        {
             let operands = self.values(cx, op.operands())?;
             self.unite(&[&operands[..], &results].concat());
             self.produce(results);
@@ -248,7 +262,10 @@ impl Groups {
                 self.pass_on(cx, (flow.user, flow.operand), target)?;
             }
             let reached: FxHashSet<Value> = flows.iter().map(|flow| flow.target).collect();
-            let unreached = self.values(cx, op.successors().flat_map(Block::arguments).filter(|argument| !reached.contains(argument)))?;
+            let unreached = self.values(
+                cx,
+                op.successors().flat_map(Block::arguments).filter(|argument| !reached.contains(argument)),
+            )?;
             self.block(unreached, op);
         }
         if op.operand_count() == 0 {
@@ -261,7 +278,10 @@ impl Groups {
         } else if let (true, Some(parent)) = (op.has(Trait::ReturnLike), op.parent())
             && let Some((slots, inputs)) = self.signature(cx, parent)?
         {
-            slots[inputs..].iter().enumerate().try_for_each(|(position, &slot)| self.pass_on(cx, (op, position), slot))?;
+            slots[inputs..]
+                .iter()
+                .enumerate()
+                .try_for_each(|(position, &slot)| self.pass_on(cx, (op, position), slot))?;
         }
         Ok(())
     }
@@ -279,19 +299,35 @@ impl Groups {
 
     fn decide(mut self, cx: &mut Cx) -> Done<Changes> {
         let mut is_blocked = vec![false; self.nodes.len()];
-        let unproduced = (0..self.nodes.len()).filter(|&id| !self.nodes[id].is_produced).map(|id| (id, cx.setup.anchor));
+        let unproduced =
+            (0..self.nodes.len()).filter(|&id| !self.nodes[id].is_produced).map(|id| (id, cx.setup.anchor));
         for (id, op) in [self.obstacles.clone(), unproduced.collect()].concat() {
             if !std::mem::replace(&mut is_blocked[self.leader(id)], true) && cx.setup.remarks {
                 let plan = cx.treatment(op).plan;
                 let (reasons, _) = cx.reasons(op, plan)?;
                 let reason = if reasons.is_empty() { "no rule covers it".into() } else { reasons.join("; ") };
-                cx.report(Severity::Remark, op, format!("'{}' keeps a group of `{}` as it is: {reason}", op.name(), self.nodes[id].ty));
+                cx.report(
+                    Severity::Remark,
+                    op,
+                    format!("'{}' keeps a group of `{}` as it is: {reason}", op.name(), self.nodes[id].ty),
+                );
             }
         }
         let changes: Vec<bool> = (0..self.nodes.len()).map(|id| !is_blocked[self.leader(id)]).collect();
         Ok(Changes {
-            members: self.nodes.iter().zip(&changes).filter(|(_, changes)| **changes).map(|(node, _)| node.member).collect(),
-            rewrites: self.covered.iter().filter(|(_, _, ids)| ids.iter().any(|&id| changes[id])).map(|&(op, rule, _)| (op, rule)).collect(),
+            members: self
+                .nodes
+                .iter()
+                .zip(&changes)
+                .filter(|(_, changes)| **changes)
+                .map(|(node, _)| node.member)
+                .collect(),
+            rewrites: self
+                .covered
+                .iter()
+                .filter(|(_, _, ids)| ids.iter().any(|&id| changes[id]))
+                .map(|&(op, rule, _)| (op, rule))
+                .collect(),
         })
     }
 }

@@ -48,7 +48,8 @@ pub fn run(setup: &Setup) -> bool {
         is_running = run_units(setup, &traverse::units(setup.anchor), drive, &mut cx.findings);
         // Under `fixpoint`, a rule on a function may apply once the body has changed.
         cx.symbols = Default::default();
-        is_running = is_running && pass.driver == Driver::Fixpoint && cx.guarded(|cx| drive(cx, outside)).unwrap_or(false);
+        is_running =
+            is_running && pass.driver == Driver::Fixpoint && cx.guarded(|cx| drive(cx, outside)).unwrap_or(false);
     }
     cx.erase_unused_casts();
     findings::emit(cx.findings.drain(..))
@@ -69,7 +70,10 @@ fn run_units(setup: &Setup, units: &[Op], drive: Drive, findings: &mut Vec<Findi
     let (next, first_fault, leftovers) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX), Mutex::new(Vec::new()));
     let work = |_thread: usize| {
         let mut cx = Cx::new(setup);
-        let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&unit| unit < units.len().min(first_fault.load(Ordering::Relaxed)));
+        let take = || {
+            Some(next.fetch_add(1, Ordering::Relaxed))
+                .filter(|&unit| unit < units.len().min(first_fault.load(Ordering::Relaxed)))
+        };
         while let Some(unit) = take() {
             cx.unit = Some(units[unit]);
             if cx.guarded(|cx| drive(cx, Scope { top: units[unit], enters_units: true })).is_err() {
@@ -77,8 +81,13 @@ fn run_units(setup: &Setup, units: &[Op], drive: Drive, findings: &mut Vec<Findi
             }
             cx.erase_unused_casts();
             if !cx.findings.is_empty() || !cx.symbols.declarations.is_empty() {
-                let (findings, declarations) = (std::mem::take(&mut cx.findings), std::mem::take(&mut cx.symbols.declarations));
-                leftovers.lock().unwrap_or_else(PoisonError::into_inner).push(Leftover { unit, findings, declarations });
+                let (findings, declarations) =
+                    (std::mem::take(&mut cx.findings), std::mem::take(&mut cx.symbols.declarations));
+                leftovers.lock().unwrap_or_else(PoisonError::into_inner).push(Leftover {
+                    unit,
+                    findings,
+                    declarations,
+                });
             }
         }
     };
@@ -88,7 +97,8 @@ fn run_units(setup: &Setup, units: &[Op], drive: Drive, findings: &mut Vec<Findi
         _ => work(0),
     }
 
-    let (mut leftovers, first_fault) = (leftovers.into_inner().unwrap_or_else(PoisonError::into_inner), first_fault.into_inner());
+    let (mut leftovers, first_fault) =
+        (leftovers.into_inner().unwrap_or_else(PoisonError::into_inner), first_fault.into_inner());
     leftovers.retain(|leftover| leftover.unit <= first_fault);
     leftovers.sort_by_key(|leftover| leftover.unit);
     findings.extend(leftovers.iter_mut().flat_map(|leftover| leftover.findings.drain(..)));

@@ -12,13 +12,16 @@ use crate::raw::{Op, Severity, Type, Value};
 
 pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
     let changes = groups::plan(cx, scope.top)?;
-    let values = || changes.members.iter().filter_map(|member| if let Member::Value(value) = member { Some(*value) } else { None });
+    let values = || {
+        changes.members.iter().filter_map(|member| if let Member::Value(value) = member { Some(*value) } else { None })
+    };
     cx.converter.changing = Some(values().collect());
 
     let (mut replaced, mut replacements) = (Vec::new(), FxHashMap::default());
     for &(op, rule) in changes.rewrites.iter().filter(|(_, rule)| !cx.tables.rules[*rule].keeps) {
         let Some(outcome) = cx.try_rule(rule, op)? else {
-            cx.fault = Some("it matched when the groups were planned, but does not after other rules have built".into());
+            cx.fault =
+                Some("it matched when the groups were planned, but does not after other rules have built".into());
             return Err(cx.report_fault());
         };
         if cx.finish_rewrite(outcome)? {
@@ -49,10 +52,16 @@ pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
 
 /// A replacement may be a result that is itself replaced.
 fn final_value(cx: &mut Cx, result: Value, replacements: &mut FxHashMap<Value, Value>) -> Done<Value> {
-    let chain: Vec<Value> = std::iter::successors(Some(result), |value| replacements.get(value).copied()).take(replacements.len() + 2).collect();
+    let chain: Vec<Value> = std::iter::successors(Some(result), |value| replacements.get(value).copied())
+        .take(replacements.len() + 2)
+        .collect();
     let last = chain[chain.len() - 1];
     if replacements.contains_key(&last) {
-        cx.report(Severity::Error, result.definition().unwrap_or(cx.root), "the rules replace values by each other, in a cycle".into());
+        cx.report(
+            Severity::Error,
+            result.definition().unwrap_or(cx.root),
+            "the rules replace values by each other, in a cycle".into(),
+        );
         return Err(Stop);
     }
     replacements.extend(chain[..chain.len() - 1].iter().map(|&value| (value, last)));

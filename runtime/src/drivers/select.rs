@@ -35,7 +35,10 @@ impl<'a> Cx<'a> {
                 Some(rest) => rest.is_empty() || rest[0] == b'.' && !illegal.contains('.'),
                 None => false,
             };
-            Treatment { plan: Some(plan).filter(|plan| !plan.rules.is_empty()), is_illegal: pass.illegal.iter().any(covers) }
+            Treatment {
+                plan: Some(plan).filter(|plan| !plan.rules.is_empty()),
+                is_illegal: pass.illegal.iter().any(covers),
+            }
         })
     }
 
@@ -100,7 +103,8 @@ impl<'a> Cx<'a> {
     pub(super) fn observed_matches(&mut self, op: Op, rules: &[RuleId], stops_at_first: bool) -> Done<Option<Val>> {
         let (mut verdicts, mut result) = (Vec::new(), Ok(None));
         for &rule in rules {
-            let is_explained = self.setup.rules.observer().is_some_and(|observer| observer.explains(&self.tables.rules[rule].name));
+            let is_explained =
+                self.setup.rules.observer().is_some_and(|observer| observer.explains(&self.tables.rules[rule].name));
             (self.wants_reasons, self.miss) = (is_explained, None);
             let outcome = self.try_rule(rule, op);
             self.wants_reasons = false;

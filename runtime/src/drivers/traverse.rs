@@ -76,6 +76,7 @@ pub fn for_each_nested(top: Op, visit: &mut dyn FnMut(Op, usize)) {
 /// The outermost units within an op, in order.
 pub fn units(top: Op) -> Vec<Op> {
     let mut units = Vec::new();
-    Scope { top, enters_units: false }.inner_first(|op| units.extend(Some(op).filter(|&op| op.region_count() > 0 && is_unit(op))));
+    Scope { top, enters_units: false }
+        .inner_first(|op| units.extend(Some(op).filter(|&op| op.region_count() > 0 && is_unit(op))));
     units
 }

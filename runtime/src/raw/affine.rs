@@ -37,16 +37,26 @@ impl AffineExpr {
         // SAFETY: each accessor follows the test for its kind.
         unsafe {
             let binary = match () {
-                () if c::mlirAffineExprIsADim(raw) => return ExprKind::Dim(c::mlirAffineDimExprGetPosition(raw) as usize),
-                () if c::mlirAffineExprIsASymbol(raw) => return ExprKind::Symbol(c::mlirAffineSymbolExprGetPosition(raw) as usize),
-                () if c::mlirAffineExprIsAConstant(raw) => return ExprKind::Number(c::mlirAffineConstantExprGetValue(raw)),
+                () if c::mlirAffineExprIsADim(raw) => {
+                    return ExprKind::Dim(c::mlirAffineDimExprGetPosition(raw) as usize);
+                }
+                () if c::mlirAffineExprIsASymbol(raw) => {
+                    return ExprKind::Symbol(c::mlirAffineSymbolExprGetPosition(raw) as usize);
+                }
+                () if c::mlirAffineExprIsAConstant(raw) => {
+                    return ExprKind::Number(c::mlirAffineConstantExprGetValue(raw));
+                }
                 () if c::mlirAffineExprIsAAdd(raw) => Binary::Plus,
                 () if c::mlirAffineExprIsAMul(raw) => Binary::Times,
                 () if c::mlirAffineExprIsAFloorDiv(raw) => Binary::FloorDiv,
                 () if c::mlirAffineExprIsACeilDiv(raw) => Binary::CeilDiv,
                 () => Binary::Mod,
             };
-            ExprKind::Binary(binary, FromC::from_c(c::mlirAffineBinaryOpExprGetLHS(raw)), FromC::from_c(c::mlirAffineBinaryOpExprGetRHS(raw)))
+            ExprKind::Binary(
+                binary,
+                FromC::from_c(c::mlirAffineBinaryOpExprGetLHS(raw)),
+                FromC::from_c(c::mlirAffineBinaryOpExprGetRHS(raw)),
+            )
         }
     }
 
@@ -73,7 +83,9 @@ impl AffineExpr {
     pub(crate) fn variable(context: Context, position: i64, is_symbol: bool) -> Result<AffineExpr, String> {
         let make = if is_symbol { c::mlirAffineSymbolExprGet } else { c::mlirAffineDimExprGet };
         // SAFETY: the position fits MLIR's `unsigned`.
-        let made = (0..MOST_VARIABLES as i64).contains(&position).then(|| FromC::from_c(unsafe { make(context.to_c(), position as isize) }));
+        let made = (0..MOST_VARIABLES as i64)
+            .contains(&position)
+            .then(|| FromC::from_c(unsafe { make(context.to_c(), position as isize) }));
         made.ok_or_else(|| format!("a dimension or a symbol cannot have the position {position}"))
     }
 
@@ -99,7 +111,9 @@ impl AffineExpr {
 
     pub(crate) fn substitute(self, dims: &[AffineExpr]) -> Result<AffineExpr, String> {
         match self.kind() {
-            ExprKind::Dim(position) => dims.get(position).copied().ok_or_else(|| format!("nothing is given for `{self}`")),
+            ExprKind::Dim(position) => {
+                dims.get(position).copied().ok_or_else(|| format!("nothing is given for `{self}`"))
+            }
             ExprKind::Binary(operator, left, right) => left.substitute(dims)?.binary(operator, right.substitute(dims)?),
             _ => Ok(self),
         }
@@ -116,10 +130,16 @@ impl AffineMap {
 
     pub(crate) fn results(self) -> impl ExactSizeIterator<Item = AffineExpr> {
         // SAFETY: the positions are in range.
-        (0..self.result_count()).map(move |position| FromC::from_c(unsafe { c::mlirAffineMapGetResult(self.to_c(), position as isize) }))
+        (0..self.result_count())
+            .map(move |position| FromC::from_c(unsafe { c::mlirAffineMapGetResult(self.to_c(), position as isize) }))
     }
 
-    pub(crate) fn new(context: Context, dims: i64, symbols: i64, results: &mut [AffineExpr]) -> Result<AffineMap, String> {
+    pub(crate) fn new(
+        context: Context,
+        dims: i64,
+        symbols: i64,
+        results: &mut [AffineExpr],
+    ) -> Result<AffineMap, String> {
         if let Some(count) = [dims, symbols].into_iter().find(|count| !(0..=MOST_VARIABLES as i64).contains(count)) {
             return Err(format!("a map cannot have {count} dimensions or symbols"));
         }
@@ -131,7 +151,13 @@ impl AffineMap {
         }
         // SAFETY: the results use only the map's dimensions and symbols.
         Ok(FromC::from_c(unsafe {
-            c::mlirAffineMapGet(context.to_c(), dims as isize, symbols as isize, results.len() as isize, results.as_mut_ptr().cast())
+            c::mlirAffineMapGet(
+                context.to_c(),
+                dims as isize,
+                symbols as isize,
+                results.len() as isize,
+                results.as_mut_ptr().cast(),
+            )
         }))
     }
 }

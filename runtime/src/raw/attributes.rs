@@ -35,7 +35,8 @@ impl Attr {
 
     pub(crate) fn splat(self) -> Option<Attr> {
         // SAFETY: it is a splat that has an element.
-        (self.is_splat()? && self.ty()?.element_count() != Some(0)).then(|| Attr::from_c(unsafe { c::mlirDenseElementsAttrGetSplatValue(self.to_c()) }))
+        (self.is_splat()? && self.ty()?.element_count() != Some(0))
+            .then(|| Attr::from_c(unsafe { c::mlirDenseElementsAttrGetSplatValue(self.to_c()) }))
     }
 
     pub(crate) fn elements(self) -> Option<Vec<Attr>> {
@@ -47,7 +48,10 @@ impl Attr {
         let raw = self.to_c();
         // SAFETY: it is an array, and the positions are in range.
         unsafe {
-            c::mlirAttributeIsAArray(raw).then(|| (0..c::mlirArrayAttrGetNumElements(raw)).map(move |position| Attr::from_c(c::mlirArrayAttrGetElement(raw, position))))
+            c::mlirAttributeIsAArray(raw).then(|| {
+                (0..c::mlirArrayAttrGetNumElements(raw))
+                    .map(move |position| Attr::from_c(c::mlirArrayAttrGetElement(raw, position)))
+            })
         }
     }
 
@@ -55,7 +59,10 @@ impl Attr {
         let raw = self.to_c();
         // SAFETY: as above.
         unsafe {
-            c::mlirAttributeIsADenseI32Array(raw).then(|| (0..c::mlirDenseArrayGetNumElements(raw)).map(move |position| c::mlirDenseI32ArrayGetElement(raw, position)))
+            c::mlirAttributeIsADenseI32Array(raw).then(|| {
+                (0..c::mlirDenseArrayGetNumElements(raw))
+                    .map(move |position| c::mlirDenseI32ArrayGetElement(raw, position))
+            })
         }
     }
 
@@ -63,22 +70,31 @@ impl Attr {
         let raw = self.to_c();
         // SAFETY: as above.
         unsafe {
-            c::mlirAttributeIsADenseI64Array(raw).then(|| (0..c::mlirDenseArrayGetNumElements(raw)).map(move |position| c::mlirDenseI64ArrayGetElement(raw, position)))
+            c::mlirAttributeIsADenseI64Array(raw).then(|| {
+                (0..c::mlirDenseArrayGetNumElements(raw))
+                    .map(move |position| c::mlirDenseI64ArrayGetElement(raw, position))
+            })
         }
     }
 
     /// The number must fit the type, read as signed or as unsigned.
     pub(crate) fn of_int(number: i64, ty: Type) -> Result<Attr, String> {
-        let width = ty.integer_width().or(ty.is_index().then_some(64)).ok_or_else(|| format!("`{ty}` is no integer or index type"))?;
+        let width = ty
+            .integer_width()
+            .or(ty.is_index().then_some(64))
+            .ok_or_else(|| format!("`{ty}` is no integer or index type"))?;
         let fits = width >= 64 || (-(1_i128 << width >> 1)..1_i128 << width).contains(&number.into());
         // SAFETY: the type is an integer or index.
-        fits.then(|| unsafe { meliorate_int_attr(ty, number) }).ok_or_else(|| format!("{number} does not fit in `{ty}`"))
+        fits.then(|| unsafe { meliorate_int_attr(ty, number) })
+            .ok_or_else(|| format!("{number} does not fit in `{ty}`"))
     }
 
     pub(crate) fn of_float(number: f64, ty: Type) -> Result<Attr, String> {
         ty.float_width().ok_or_else(|| format!("`{ty}` is no float type"))?;
         // Some formats of fewer than 16 bits have no sign or no NaN, and LLVM aborts when asked for one.
-        if ty.float_width() < Some(16) && (!number.is_finite() || number.is_sign_negative() && ty.to_string() == "f8E8M0FNU") {
+        if ty.float_width() < Some(16)
+            && (!number.is_finite() || number.is_sign_negative() && ty.to_string() == "f8E8M0FNU")
+        {
             return Err(format!("{number} does not fit in `{ty}`"));
         }
         // SAFETY: the type is a float that can hold the number.
@@ -100,7 +116,8 @@ impl Attr {
         }
         let is_scalar = |found: Attr, ty: Type| {
             // SAFETY: any attribute can be asked.
-            found.ty() == Some(ty) && unsafe { c::mlirAttributeIsAInteger(found.to_c()) || c::mlirAttributeIsAFloat(found.to_c()) }
+            found.ty() == Some(ty)
+                && unsafe { c::mlirAttributeIsAInteger(found.to_c()) || c::mlirAttributeIsAFloat(found.to_c()) }
         };
         let fits = |found: Attr| match (element.complex_element(), found.items()) {
             (Some(part), Some(mut parts)) => parts.len() == 2 && parts.all(|found| is_scalar(found, part)),

@@ -48,7 +48,8 @@ impl Block {
 
     pub(crate) fn arguments(self) -> impl ExactSizeIterator<Item = Value> {
         // SAFETY: the positions are in range, and no argument is ever removed.
-        (0..self.argument_count()).map(move |position| Value::from_c(unsafe { c::mlirBlockGetArgument(self.to_c(), position as isize) }))
+        (0..self.argument_count())
+            .map(move |position| Value::from_c(unsafe { c::mlirBlockGetArgument(self.to_c(), position as isize) }))
     }
 
     /// Puts a detached op before another of this block, or at its end.

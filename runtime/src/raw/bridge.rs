@@ -126,7 +126,14 @@ unsafe extern "C" {
         before: Option<Op>,
     ) -> Op;
     pub safe fn meliorate_copy_regions(from: Op, to: Op);
-    pub safe fn meliorate_copy(ops: Slice<Op>, from: &Slice<Value>, to: &Slice<Value>, block: Block, before: Option<Op>, sink: &Sink<Op>);
+    pub safe fn meliorate_copy(
+        ops: Slice<Op>,
+        from: &Slice<Value>,
+        to: &Slice<Value>,
+        block: Block,
+        before: Option<Op>,
+        sink: &Sink<Op>,
+    );
     pub safe fn meliorate_split_block(block: Block, before: Option<Op>) -> Block;
     pub safe fn meliorate_drop_references(op: Op);
     pub safe fn meliorate_last_op(block: Block) -> Option<Op>;
@@ -148,7 +155,7 @@ unsafe extern "C" {
     pub fn meliorate_symbols_delete(symbols: *mut c_void);
     pub safe fn meliorate_attributes(op: Op, sink: Sink<Attr>);
     pub fn meliorate_symbols_in(symbols: *mut c_void, user: Op, attribute: Attr, sink: Sink<Op>);
-    pub safe fn meliorate_indexing_maps(op: Op) -> Option<Attr>;
+    pub safe fn meliorate_indexing_maps(op: Op, is_verified: bool) -> Option<Attr>;
     pub safe fn meliorate_layout(anchor: Op, ty: Type, out: &mut Layout) -> bool;
     pub fn meliorate_int_attr(ty: Type, value: i64) -> Attr;
     pub safe fn meliorate_int_value(attribute: Attr, out: &mut i64) -> bool;
@@ -158,13 +165,28 @@ unsafe extern "C" {
     pub safe fn meliorate_elements(attribute: Attr, sink: Sink<Attr>) -> bool;
 
     pub fn meliorate_pass_new(info: &PassInfo, options: Slice<u8>, complain: Sink<Slice<u8>>) -> MlirPass;
-    pub fn meliorate_pass_add(manager: MlirOpPassManager, name: Slice<u8>, options: Slice<u8>, complain: &Sink<Slice<u8>>) -> bool;
+    pub fn meliorate_pass_add(
+        manager: MlirOpPassManager,
+        name: Slice<u8>,
+        options: Slice<u8>,
+        complain: &Sink<Slice<u8>>,
+    ) -> bool;
     pub fn meliorate_pass_register(info: &PassInfo) -> bool;
     pub safe fn meliorate_diagnose(location: Location, severity: Severity, message: Slice<u8>, notes: Slice<Note>);
     pub safe fn meliorate_threads(context: Context) -> usize;
     pub fn meliorate_parallel(context: Context, count: usize, work: Sink<usize>);
     pub safe fn meliorate_parse_unverified(context: Context, text: Slice<u8>, name: Slice<u8>) -> Option<Op>;
-    pub safe fn meliorate_add_flag(name: Slice<'static, u8>, doc: Slice<'static, u8>, value: Slice<'static, u8>, needs_value: bool);
+    pub safe fn meliorate_add_flag(
+        name: Slice<'static, u8>,
+        doc: Slice<'static, u8>,
+        value: Slice<'static, u8>,
+        needs_value: bool,
+    );
     pub fn meliorate_opt_parse(arguments: Slice<*const c_char>, registry: MlirDialectRegistry, sink: &Sink<Slice<u8>>);
-    pub fn meliorate_opt_run(arguments: &Slice<*const c_char>, registry: MlirDialectRegistry, input: Slice<u8>, output: Slice<u8>) -> bool;
+    pub fn meliorate_opt_run(
+        arguments: &Slice<*const c_char>,
+        registry: MlirDialectRegistry,
+        input: Slice<u8>,
+        output: Slice<u8>,
+    ) -> bool;
 }

@@ -55,7 +55,9 @@ impl Context {
             let is_ours = *thread == thread::current().id();
             if is_ours && let Ok(mut first) = first.lock() {
                 // SAFETY: the diagnostic is live during this call.
-                first.get_or_insert_with(|| printed(|append, text| unsafe { c::mlirDiagnosticPrint(diagnostic, append, text) }));
+                first.get_or_insert_with(|| {
+                    printed(|append, text| unsafe { c::mlirDiagnosticPrint(diagnostic, append, text) })
+                });
             }
             c::MlirLogicalResult { value: is_ours.into() }
         }
@@ -63,7 +65,12 @@ impl Context {
         let capture = Capture(thread::current().id(), Mutex::new(None));
         // SAFETY: the handler is detached before the capture goes, and the calls given here do not panic.
         let result = unsafe {
-            let handler = c::mlirContextAttachDiagnosticHandler(self.to_c(), Some(handle), (&raw const capture).cast_mut().cast(), None);
+            let handler = c::mlirContextAttachDiagnosticHandler(
+                self.to_c(),
+                Some(handle),
+                (&raw const capture).cast_mut().cast(),
+                None,
+            );
             let result = call();
             c::mlirContextDetachDiagnosticHandler(self.to_c(), handler);
             result

@@ -27,7 +27,8 @@ impl Heap {
     #[inline]
     fn allocate<T>(&self, length: usize, mut items: impl Iterator<Item = T>) -> NonNull<u64> {
         const { assert!(align_of::<T>() <= 8) };
-        let bytes = length.checked_mul(size_of::<T>()).and_then(|bytes| Layout::from_size_align(bytes.checked_add(8)?, 8).ok());
+        let bytes =
+            length.checked_mul(size_of::<T>()).and_then(|bytes| Layout::from_size_align(bytes.checked_add(8)?, 8).ok());
         let header = self.0.alloc_layout(bytes.expect("lengths are limited")).cast::<u64>();
         // SAFETY: there is room for the length and that many items, and all are written.
         unsafe {

@@ -82,6 +82,7 @@ pub fn rewrite_pattern(
     rewrite: impl Fn(Op, Rewriter) -> bool + Send + Sync + 'static,
 ) -> melior::RewritePattern {
     // SAFETY: MLIR passes a live rewriter.
-    let callback = move |_, op, rewriter| rewrite(Op::from_c(op), Rewriter(unsafe { c::mlirPatternRewriterAsBase(rewriter) }));
+    let callback =
+        move |_, op, rewriter| rewrite(Op::from_c(op), Rewriter(unsafe { c::mlirPatternRewriterAsBase(rewriter) }));
     melior::create_op_rewrite_pattern(root, benefit.into(), context, callback, &[])
 }

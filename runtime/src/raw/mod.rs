@@ -50,7 +50,9 @@ pub(crate) use self::context::parse_unverified;
 pub use self::heap::{Heap, List, Text};
 pub(crate) use self::interop::{Rewriter, rewrite_pattern};
 pub(crate) use self::op::{AttributeSlot, Owned, SegmentSlot, Symbols, Trait};
-pub(crate) use self::pass::{CommandLine, OptionInfo, PassCode, add_flag, add_registered_pass, make_pass, register_pass};
+pub(crate) use self::pass::{
+    CommandLine, OptionInfo, PassCode, add_flag, add_registered_pass, make_pass, register_pass,
+};
 
 trait ToC {
     type C;
@@ -198,4 +200,9 @@ macro_rules! display {
     )*};
 }
 
-display!(AffineExpr = mlirAffineExprPrint, AffineMap = mlirAffineMapPrint, Attr = mlirAttributePrint, Type = mlirTypePrint);
+display!(
+    AffineExpr = mlirAffineExprPrint,
+    AffineMap = mlirAffineMapPrint,
+    Attr = mlirAttributePrint,
+    Type = mlirTypePrint
+);

@@ -36,7 +36,19 @@ pub enum Trait {
 impl Trait {
     pub const IN_PRELUDE: [Trait; 11] = {
         use Trait::*;
-        [AllocationScope, Branch, Call, Function, IsolatedFromAbove, Loop, MemRefsNormalizable, ParallelRegion, NoMemoryEffect, SingleBlock, Terminator]
+        [
+            AllocationScope,
+            Branch,
+            Call,
+            Function,
+            IsolatedFromAbove,
+            Loop,
+            MemRefsNormalizable,
+            ParallelRegion,
+            NoMemoryEffect,
+            SingleBlock,
+            Terminator,
+        ]
     };
 }
 
@@ -113,8 +125,9 @@ impl Op {
         self.has(Trait::Constant).then(|| unsafe { meliorate_constant(self) })?
     }
 
-    pub(crate) fn indexing_maps(self) -> Option<Attr> {
-        meliorate_indexing_maps(self)
+    pub(crate) fn indexing_maps(self, is_verified: bool) -> Option<Attr> {
+        let ask = || meliorate_indexing_maps(self, is_verified);
+        if is_verified { ask() } else { self.context().attempt(ask).ok() }
     }
 
     pub(crate) fn attributes(self) -> Vec<Attr> {
@@ -133,14 +146,18 @@ impl Op {
     /// Where ops of this name store an attribute, which ODS says is no native property.
     pub(crate) fn find_attribute(self, name: &str) -> Option<AttributeSlot> {
         // SAFETY: the accessor of an inherent attribute copies a pointer, and does not follow it.
-        usize::try_from(unsafe { meliorate_offset(self, name.into(), false) }).ok().map(|offset| AttributeSlot(self.name(), offset))
+        usize::try_from(unsafe { meliorate_offset(self, name.into(), false) })
+            .ok()
+            .map(|offset| AttributeSlot(self.name(), offset))
     }
 
     /// Where ops of this name store an array of `count` segment sizes.
     pub(crate) fn find_segments(self, name: &str, count: usize) -> Option<SegmentSlot> {
         _ = self.attribute(name.as_bytes())?.i32_array().filter(|sizes| count > 0 && sizes.len() == count)?;
         // SAFETY: it is an array of sizes, and not empty.
-        usize::try_from(unsafe { meliorate_offset(self, name.into(), true) }).ok().map(|offset| SegmentSlot(self.name(), offset, count))
+        usize::try_from(unsafe { meliorate_offset(self, name.into(), true) })
+            .ok()
+            .map(|offset| SegmentSlot(self.name(), offset, count))
     }
 
     /// The operands that this branch, or the terminators of this region branch, pass on.
@@ -165,7 +182,8 @@ impl Op {
     pub(crate) fn set_signature(self, signature: Type) -> bool {
         let counts = |ty: Type| ty.function_parts().map(|(inputs, results)| (inputs.len(), results.len()));
         // SAFETY: the op is a function, and the counts stay.
-        self.signature().is_some_and(|old| counts(old) == counts(signature) && unsafe { meliorate_set_signature(self, signature) })
+        self.signature()
+            .is_some_and(|old| counts(old) == counts(signature) && unsafe { meliorate_set_signature(self, signature) })
     }
 
     /// Runs the op's own verifier: the part before its regions are looked at, or the part after.
@@ -175,7 +193,13 @@ impl Op {
 
     /// A new op like this prototype.
     #[inline]
-    pub(crate) fn instantiate(self, location: Location, operands: &[Value], successors: &[Block], (block, before): (Block, Option<Op>)) -> Op {
+    pub(crate) fn instantiate(
+        self,
+        location: Location,
+        operands: &[Value],
+        successors: &[Block],
+        (block, before): (Block, Option<Op>),
+    ) -> Op {
         meliorate_instantiate(self, location, &operands.into(), &successors.into(), block, before)
     }
 
@@ -196,8 +220,14 @@ impl Op {
             c::mlirOpPrintingFlagsUseLocalScope(flags);
             c::mlirOpPrintingFlagsElideLargeElementsAttrs(flags, 16);
             let state = c::mlirAsmStateCreateForOperation(scope.to_c(), flags);
-            let texts = ops.iter().map(|op| printed(|append, text| c::mlirOperationPrintWithState(op.to_c(), state, append, text))).collect();
-            let names = values.iter().map(|value| printed(|append, text| c::mlirValuePrintAsOperand(value.to_c(), state, append, text))).collect();
+            let texts = ops
+                .iter()
+                .map(|op| printed(|append, text| c::mlirOperationPrintWithState(op.to_c(), state, append, text)))
+                .collect();
+            let names = values
+                .iter()
+                .map(|value| printed(|append, text| c::mlirValuePrintAsOperand(value.to_c(), state, append, text)))
+                .collect();
             c::mlirAsmStateDestroy(state);
             c::mlirOpPrintingFlagsDestroy(flags);
             (texts, names)

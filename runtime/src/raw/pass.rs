@@ -73,7 +73,9 @@ fn pass_info<P: PassCode>(code: P) -> PassInfo {
     let pointer = Box::into_raw(Box::new(State { options: Vec::new(), code }));
     // SAFETY: the box is live, and the bridge reads these strings only until it drops it.
     let State { options, code }: &'static mut State<P> = unsafe { &mut *pointer };
-    let raw = |option: &'static OptionInfo| RawOption((*option.name).into(), (*option.doc).into(), (*option.default).into(), option.is_flag);
+    let raw = |option: &'static OptionInfo| {
+        RawOption((*option.name).into(), (*option.doc).into(), (*option.default).into(), option.is_flag)
+    };
     *options = code.options().iter().map(raw).collect();
     PassInfo {
         state: pointer.cast(),
@@ -111,7 +113,14 @@ pub fn add_registered_pass(manager: &PassManager, name: &str, options: &str) -> 
     let mut complaint = format!("no pass is named `{name}`");
     let mut complain = |message: Slice<u8>| complaint = String::from_utf8_lossy(message.get()).into_owned();
     // SAFETY: the manager is live.
-    let is_added = unsafe { meliorate_pass_add(manager.as_operation_pass_manager().to_raw(), name.into(), options.into(), &Sink::new(&mut complain)) };
+    let is_added = unsafe {
+        meliorate_pass_add(
+            manager.as_operation_pass_manager().to_raw(),
+            name.into(),
+            options.into(),
+            &Sink::new(&mut complain),
+        )
+    };
     is_added.then_some(()).ok_or(complaint)
 }
 

@@ -44,7 +44,9 @@ impl Type {
     pub(crate) fn shape(self) -> Option<Vec<Option<i64>>> {
         // SAFETY: the type has a rank, and the positions are below it.
         self.has_rank()?.then(|| unsafe {
-            (0..c::mlirShapedTypeGetRank(self.to_c())).map(|position| if_static(c::mlirShapedTypeGetDimSize(self.to_c(), position as isize))).collect()
+            (0..c::mlirShapedTypeGetRank(self.to_c()))
+                .map(|position| if_static(c::mlirShapedTypeGetDimSize(self.to_c(), position as isize)))
+                .collect()
         })
     }
 
@@ -58,7 +60,11 @@ impl Type {
     pub(crate) fn scalable_dimensions(self) -> Option<Vec<bool>> {
         let rank = self.shape().filter(|_| self.is_vector())?.len();
         // SAFETY: it is a vector, and the positions are below its rank.
-        Some((0..rank).map(|position| unsafe { c::mlirVectorTypeIsDimScalable(self.to_c(), position as isize) }).collect())
+        Some(
+            (0..rank)
+                .map(|position| unsafe { c::mlirVectorTypeIsDimScalable(self.to_c(), position as isize) })
+                .collect(),
+        )
     }
 
     /// The strides and the offset of a strided memref.
@@ -74,8 +80,12 @@ impl Type {
         // SAFETY: it is a function type, and the positions are in range.
         self.is_function().then(|| unsafe {
             (
-                (0..c::mlirFunctionTypeGetNumInputs(raw)).map(|position| Type::from_c(c::mlirFunctionTypeGetInput(raw, position))).collect(),
-                (0..c::mlirFunctionTypeGetNumResults(raw)).map(|position| Type::from_c(c::mlirFunctionTypeGetResult(raw, position))).collect(),
+                (0..c::mlirFunctionTypeGetNumInputs(raw))
+                    .map(|position| Type::from_c(c::mlirFunctionTypeGetInput(raw, position)))
+                    .collect(),
+                (0..c::mlirFunctionTypeGetNumResults(raw))
+                    .map(|position| Type::from_c(c::mlirFunctionTypeGetResult(raw, position)))
+                    .collect(),
             )
         })
     }
@@ -89,18 +99,34 @@ impl Type {
     pub(crate) fn function(context: Context, inputs: &[Type], results: &[Type]) -> Type {
         // SAFETY: a handle has the layout of its C struct.
         Type::from_c(unsafe {
-            c::mlirFunctionTypeGet(context.to_c(), inputs.len() as isize, inputs.as_ptr().cast(), results.len() as isize, results.as_ptr().cast())
+            c::mlirFunctionTypeGet(
+                context.to_c(),
+                inputs.len() as isize,
+                inputs.as_ptr().cast(),
+                results.len() as isize,
+                results.as_ptr().cast(),
+            )
         })
     }
 
     pub(crate) fn vector(shape: &[i64], element: Type, scalable: &[bool]) -> Result<Type, String> {
         if shape.len() != scalable.len() {
-            return Err(format!("it has {} sizes, but says of {} whether they are scalable", shape.len(), scalable.len()));
+            return Err(format!(
+                "it has {} sizes, but says of {} whether they are scalable",
+                shape.len(),
+                scalable.len()
+            ));
         }
         let (context, rank) = (element.context(), shape.len() as isize);
         // SAFETY: both arrays have `rank` items, and the rest is checked by the call.
         context.attempt(|| unsafe {
-            FromC::from_c(c::mlirVectorTypeGetScalableChecked(context.nowhere().to_c(), rank, shape.as_ptr(), scalable.as_ptr(), element.to_c()))
+            FromC::from_c(c::mlirVectorTypeGetScalableChecked(
+                context.nowhere().to_c(),
+                rank,
+                shape.as_ptr(),
+                scalable.as_ptr(),
+                element.to_c(),
+            ))
         })
     }
 
@@ -108,18 +134,36 @@ impl Type {
         let (context, shape) = (element.context(), raw_shape(shape)?);
         // SAFETY: the call checks its arguments.
         context.attempt(|| unsafe {
-            FromC::from_c(c::mlirRankedTensorTypeGetChecked(context.nowhere().to_c(), shape.len() as isize, shape.as_ptr(), element.to_c(), encoding.to_c()))
+            FromC::from_c(c::mlirRankedTensorTypeGetChecked(
+                context.nowhere().to_c(),
+                shape.len() as isize,
+                shape.as_ptr(),
+                element.to_c(),
+                encoding.to_c(),
+            ))
         })
     }
 
-    pub(crate) fn memref(shape: &[Option<i64>], element: Type, layout: Option<Attr>, space: Option<Attr>) -> Result<Type, String> {
+    pub(crate) fn memref(
+        shape: &[Option<i64>],
+        element: Type,
+        layout: Option<Attr>,
+        space: Option<Attr>,
+    ) -> Result<Type, String> {
         if let Some(layout) = layout.filter(|&layout| !meliorate_is_layout(layout)) {
             return Err(format!("`{layout}` is no layout"));
         }
         let (context, shape) = (element.context(), raw_shape(shape)?);
         // SAFETY: the layout is one, and the call checks the rest.
         context.attempt(|| unsafe {
-            FromC::from_c(c::mlirMemRefTypeGetChecked(context.nowhere().to_c(), element.to_c(), shape.len() as isize, shape.as_ptr(), layout.to_c(), space.to_c()))
+            FromC::from_c(c::mlirMemRefTypeGetChecked(
+                context.nowhere().to_c(),
+                element.to_c(),
+                shape.len() as isize,
+                shape.as_ptr(),
+                layout.to_c(),
+                space.to_c(),
+            ))
         })
     }
 }
