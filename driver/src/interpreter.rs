@@ -78,7 +78,11 @@ impl Machine {
             true => rt::deeper(cx, &mut run),
             false => cx.spend(routine.makes_calls.into()).and_then(|()| run(cx)),
         };
-        if routine.is_cached { rt::cached(id, arguments, cx, &mut watched) } else { watched(cx) }
+        match routine {
+            Routine { is_cached: true, .. } => rt::cached(id, arguments, cx, &mut watched),
+            Routine { is_shared: true, .. } => rt::shared(id, arguments, cx, &mut watched),
+            _ => watched(cx),
+        }
     }
 }
 
@@ -103,6 +107,7 @@ struct Routine {
     body: Step,
     locals: usize,
     is_cached: bool,
+    is_shared: bool,
     is_recursive: bool,
     makes_calls: bool,
 }
@@ -112,8 +117,8 @@ impl Routine {
         let mut makes_calls = false;
         function.body.walk(&mut |code| makes_calls |= matches!(code, Expr::Call(..)));
         let body = Translator { function, builtins }.step(&function.body, 1)?;
-        let Function { is_cached, is_recursive, .. } = *function;
-        Ok(Routine { body, locals: function.locals.len(), is_cached, is_recursive, makes_calls })
+        let Function { is_cached, is_shared, is_recursive, .. } = *function;
+        Ok(Routine { body, locals: function.locals.len(), is_cached, is_shared, is_recursive, makes_calls })
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Function {
     pub body: Expr,
     /// Whether its results are remembered: it is costly, and depends on its arguments alone.
     pub is_cached: bool,
+    /// Whether a value that it built earlier in the block may be used again.
+    pub is_shared: bool,
     /// Whether it may call itself, so that its depth must be watched.
     pub is_recursive: bool,
 }

@@ -83,6 +83,9 @@ impl Writer<'_> {
         if self.function.is_cached {
             code = quote!(rt::cached(#id, &[#(#parameters),*], cx, &mut |cx| { #code }));
         }
+        if self.function.is_shared {
+            code = quote!(rt::shared(#id, &[#(#parameters),*], cx, &mut |cx| { #code }));
+        }
         quote! {
             #[doc = #doc]
             fn #name(#(#parameters: Val,)* cx: &mut Cx) -> Outcome { #code }

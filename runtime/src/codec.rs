@@ -3,7 +3,7 @@
 use meliorate_dsl::tables::{Codec, Enum};
 
 use crate::cx::{Cx, Done};
-use crate::keys::cached;
+use crate::memo::cached;
 use crate::raw::{Attr, Type};
 use crate::val::Val;
 

@@ -10,11 +10,12 @@ use crate::drivers::Selector;
 use crate::edit::Edit;
 use crate::emit::Prototypes;
 use crate::findings::Finding;
-use crate::keys::Memo;
 use crate::limits;
+use crate::memo::Memo;
 use crate::observe::Miss;
 use crate::raw::{Heap, Op, Severity};
 use crate::setup::Setup;
+use crate::sharing::Sharing;
 use crate::symbols::Symbols;
 use crate::val::Val;
 
@@ -40,6 +41,7 @@ pub struct Cx<'a> {
     /// The items of the lists that `for` is making.
     pub(crate) collected: Vec<Val>,
     pub(crate) memo: Memo,
+    pub(crate) sharing: Sharing,
     pub(crate) prototypes: Prototypes,
     pub(crate) selector: Selector<'a>,
     pub(crate) converter: Converter,
@@ -79,6 +81,7 @@ impl<'a> Cx<'a> {
             lasting,
             collected: Vec::new(),
             memo: Memo::default(),
+            sharing: Sharing::default(),
             prototypes: Prototypes::default(),
             selector: Selector::default(),
             converter: Converter::default(),

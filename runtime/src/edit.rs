@@ -32,6 +32,8 @@ pub struct Edit {
     pub reach: Reach,
     /// In the order of their making, with the ops in them.
     pub created: Vec<Op>,
+    /// Whether the pass may have rules for one of those ops, or find it illegal.
+    pub has_unsettled: bool,
     pub unverified: Vec<Op>,
     /// The blocks that were made or cut.
     pub blocks: Vec<Block>,
@@ -49,6 +51,7 @@ impl Edit {
             place: None,
             outer,
             reach: Reach::Operands,
+            has_unsettled: false,
             created,
             unverified,
             blocks,
@@ -60,6 +63,7 @@ impl Edit {
     #[inline]
     pub fn start(&mut self, root: Op) {
         (self.location, self.place) = (root.location(), root.block().map(|block| (block, Some(root))));
+        self.has_unsettled = false;
         self.outer.clear();
         self.created.clear();
         self.unverified.clear();
@@ -73,6 +77,12 @@ impl Edit {
     #[inline]
     pub fn place(&self) -> Place {
         self.place.expect("a rule that builds has a root in a block")
+    }
+
+    /// The block, if ops are being built right before `op`.
+    #[inline]
+    pub fn block_before(&self, op: Op) -> Option<Block> {
+        self.place.filter(|(_, before)| *before == Some(op)).map(|(block, _)| block)
     }
 
     pub fn move_to(&mut self, place: Place) {
@@ -152,6 +162,7 @@ impl Cx<'_> {
 
     /// Records the ops in the regions of a copy, and checks the values that they take from outside.
     pub(crate) fn add_copied_content(&mut self, copy: Op) -> Done {
+        self.edit.has_unsettled = true;
         let (first, mut height) = (self.edit.created.len(), 0);
         for_each_nested(copy, &mut |op, depth| {
             self.edit.created.push(op);

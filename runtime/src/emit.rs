@@ -12,10 +12,15 @@ use crate::val::Val;
 /// Past this many words of keys, the prototypes are dropped, so that memory stays bounded.
 const KEPT_WORDS: usize = 1 << 19;
 
+struct Prototype {
+    op: Owned,
+    is_settled: bool,
+}
+
 #[derive(Default)]
 pub struct Prototypes {
     /// By builder, attributes, and the types of operands and results.
-    known: Keyed<Owned>,
+    known: Keyed<Prototype>,
     key: Vec<u64>,
     operands: Vec<Value>,
     successors: Vec<Block>,
@@ -55,7 +60,10 @@ pub fn build(index: usize, arguments: &[Val], cx: &mut Cx) -> Outcome {
         cx.check_operands(builder)?;
     }
     let (prototype, is_new) = match cx.prototypes.known.get(&cx.prototypes.key) {
-        Some(prototype) => (prototype.0, false),
+        Some(prototype) => {
+            cx.edit.has_unsettled |= !prototype.is_settled;
+            (prototype.op.0, false)
+        }
         None => (cx.add_prototype(builder, arguments, original)?, true),
     };
     let op =
@@ -157,7 +165,9 @@ impl<'a> Cx<'a> {
             self.prototypes.known = Keyed::default();
         }
         let op = prototype.0;
-        self.prototypes.known.insert(&self.prototypes.key, prototype);
+        let is_settled = self.treatment(op).is_settled();
+        self.edit.has_unsettled |= !is_settled;
+        self.prototypes.known.insert(&self.prototypes.key, Prototype { op: prototype, is_settled });
         Ok(op)
     }
 

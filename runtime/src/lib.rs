@@ -38,6 +38,7 @@ mod fields;
 mod findings;
 mod keys;
 pub mod limits;
+mod memo;
 mod observe;
 pub mod opt;
 mod options;
@@ -45,6 +46,7 @@ mod patterns;
 mod raw;
 mod rules;
 mod setup;
+mod sharing;
 mod symbols;
 pub mod testing;
 mod val;
@@ -77,7 +79,8 @@ pub mod __private {
     pub use crate::cx::{Cx, Outcome, Stop};
     pub use crate::emit::build;
     pub use crate::external::{Argument, Returned, external};
-    pub use crate::keys::cached;
+    pub use crate::memo::cached;
     pub use crate::rules::{Code, Compiled, default_pass, with_code};
+    pub use crate::sharing::shared;
     pub use crate::val::Val;
 }

@@ -238,6 +238,9 @@ impl Checker<'_> {
                     }
                     checker.expect(body, &signature.result)
                 });
+                if function.is_shared {
+                    self.share_function(id, function, &types, &signature.result);
+                }
             }
             Body::Match(pattern, clauses) => {
                 let subject = std::slice::from_ref(&signature.result);
@@ -265,11 +268,26 @@ impl Checker<'_> {
         }
     }
 
+    fn share_function(&mut self, id: FunctionId, function: &ast::Function, parameters: &[Ty], result: &Ty) {
+        let is_place = |ty: &Ty| matches!(ty, Ty::Op(_) | Ty::Block | Ty::Generic(_));
+        if !result.fits(&Ty::Value) || parameters.iter().any(|ty| self.holds(ty, is_place)) {
+            self.error(function.name.span, "a `shared fn` gives a `Value`, and takes no op, block or generic");
+        }
+        if let Some(own) = &mut self.functions[id] {
+            own.is_shared = true;
+        }
+    }
+
     pub fn holds_ir(&self, ty: &Ty) -> bool {
+        self.holds(ty, |ty| matches!(ty, Ty::Value | Ty::Op(_) | Ty::Block | Ty::Generic(_)))
+    }
+
+    /// Whether a part of a type, or of a record in it, passes a test.
+    fn holds(&self, ty: &Ty, test: impl Fn(&Ty) -> bool) -> bool {
         let (mut pending, mut seen) = (vec![ty], std::collections::HashSet::new());
         while let Some(ty) = pending.pop() {
             match ty {
-                Ty::Value | Ty::Op(_) | Ty::Block | Ty::Generic(_) => return true,
+                _ if test(ty) => return true,
                 Ty::Record(record) if seen.insert(record) => {
                     pending.extend(self.records[*record].fields.iter().map(|(_, ty)| ty))
                 }

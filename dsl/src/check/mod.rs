@@ -117,6 +117,7 @@ impl Checker<'_> {
             locals,
             body,
             is_cached: false,
+            is_shared: false,
             is_recursive: false,
         });
     }

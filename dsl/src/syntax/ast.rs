@@ -56,6 +56,7 @@ pub struct Parameter {
 /// A function, a named pattern or a field of a built-in type.
 #[derive(Debug)]
 pub struct Function {
+    pub is_shared: bool,
     pub role: Role,
     pub name: Text,
     pub generics: Vec<Text>,

@@ -100,12 +100,13 @@ impl Reader<'_> {
         let (owner, name) = (self.type_name(parts.take_next()), self.name(parts.take_next()));
         let parameters = vec![Parameter { name: name.clone(), ty: owner }];
         let result = Some(self.type_name(parts.take_next()));
-        Function { role: Role::Field, name, generics: Vec::new(), parameters, result, body }
+        Function { is_shared: false, role: Role::Field, name, generics: Vec::new(), parameters, result, body }
     }
 
     fn function(&self, role: Role, mut parts: Children) -> Parsed<Function> {
         let elsewhere = parts.take_if(Rule::builtin).map(|builtin| self.builtin(builtin));
         let elsewhere = elsewhere.or(parts.take_if(Rule::extern_word).map(|_| Body::Extern));
+        let is_shared = parts.take_if(Rule::shared_word).is_some();
         let name = self.name(parts.take_next());
         let generics =
             parts.take_if(Rule::generics).into_iter().flat_map(children).map(|name| self.name(name)).collect();
@@ -118,7 +119,7 @@ impl Reader<'_> {
             (None, Some(block)) if role == Role::Function => Body::Block(self.expression(block)?),
             (None, Some(pattern)) => Body::Match(self.pattern(pattern)?, self.clauses(&mut parts)?),
         };
-        Ok(Function { role, name, generics, parameters, result, body })
+        Ok(Function { is_shared, role, name, generics, parameters, result, body })
     }
 
     fn parameters(&self, pair: Pair) -> Vec<Parameter> {

@@ -25,7 +25,7 @@ impl Visitor for Collector<'_, '_> {
     #[inline]
     fn enter(&mut self, op: Op) -> Option<usize> {
         let treatment = self.cx.treatment(op);
-        (self.takes_all || treatment.plan.is_some() || treatment.is_illegal).then(|| {
+        (self.takes_all || !treatment.is_settled()).then(|| {
             self.entries.push((op, treatment, 0));
             self.entries.len()
         })
@@ -48,7 +48,9 @@ pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
     let mut conversion = Conversion { signatures, budget: Budget::new(entries.len()), fresh: Vec::new() };
     let mut position = 0;
     while let Some(&(op, treatment, within)) = entries.get(position) {
+        cx.sharing.is_on = true;
         position += 1 + if conversion.convert(cx, op, treatment, false)? { within } else { 0 };
+        cx.sharing.is_on = false;
         while let Some((op, treatment)) = conversion.fresh.pop() {
             conversion.convert(cx, op, treatment, true)?;
         }
@@ -79,7 +81,9 @@ impl<'a> Conversion<'a> {
             if is_replaced {
                 self.replace(cx, op).map_err(|_| cx.report_fault())?;
             }
-            self.queue_created(cx);
+            if self.signatures || cx.edit.has_unsettled {
+                self.queue_created(cx);
+            }
             if is_replaced || !treatment.is_illegal {
                 return Ok(is_replaced);
             }
@@ -94,7 +98,7 @@ impl<'a> Conversion<'a> {
             let op = cx.edit.created[position];
             let treatment = cx.treatment(op);
             let is_waiting = || op.ancestors().any(|op| cx.symbols.is_holder(op));
-            if (self.signatures || treatment.plan.is_some() || treatment.is_illegal) && !is_waiting() {
+            if (self.signatures || !treatment.is_settled()) && !is_waiting() {
                 self.fresh.push((op, treatment));
             }
         }

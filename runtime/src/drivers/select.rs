@@ -18,6 +18,14 @@ pub struct Treatment<'a> {
     pub is_illegal: bool,
 }
 
+impl Treatment<'_> {
+    /// Whether the pass has nothing to do with such an op.
+    #[inline]
+    pub fn is_settled(self) -> bool {
+        self.plan.is_none() && !self.is_illegal
+    }
+}
+
 #[derive(Default)]
 pub struct Selector<'a>(FxHashMap<Name, Treatment<'a>>);
 
@@ -25,7 +33,7 @@ type Candidates = SmallVec<[RuleId; 8]>;
 
 impl<'a> Cx<'a> {
     #[inline]
-    pub(super) fn treatment(&mut self, op: Op) -> Treatment<'a> {
+    pub(crate) fn treatment(&mut self, op: Op) -> Treatment<'a> {
         let setup = self.setup;
         *self.selector.0.entry(op.name()).or_insert_with_key(|name| {
             let Some(pass) = setup.pass() else { return Treatment { plan: None, is_illegal: false } };
@@ -159,6 +167,9 @@ impl<'a> Cx<'a> {
         }
         if !self.symbols.declarations.is_empty() {
             self.insert_own_declarations();
+        }
+        if is_replaced {
+            self.sharing.forget(self.root);
         }
         self.symbols.update(is_replaced.then_some(self.root), &self.edit.created);
         Ok(is_replaced)

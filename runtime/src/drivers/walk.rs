@@ -7,6 +7,7 @@ use crate::cx::{Cx, Done};
 pub fn rewrite(cx: &mut Cx, scope: Scope) -> Done<bool> {
     let mut ops = Vec::new();
     scope.inner_first(|op| ops.extend(cx.treatment(op).plan.map(|plan| (op, plan))));
+    cx.sharing.is_on = true;
     for (op, plan) in ops {
         match cx.try_plan(op, plan)? {
             Some(outcome) if cx.finish_rewrite(outcome)? => {
