@@ -4,7 +4,7 @@ use meliorate_dsl::tables::Driver;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builtins::deeper;
-use crate::cx::{Cx, Done, Stop};
+use crate::cx::{Cx, Done, Outcome, Stop};
 use crate::edit::Place;
 use crate::raw::{Description, Op, Owned, Type, Value};
 use crate::val::Val;
@@ -15,6 +15,7 @@ pub const CAST: &str = "builtin.unrealized_conversion_cast";
 pub struct Converter {
     /// What each type becomes. It is `None` for one that a type rule declines.
     types: FxHashMap<Type, Option<Type>>,
+    reasons: FxHashMap<Type, String>,
     /// The value that stands for an old one: a cast of it, or under `retype` its replacement too.
     pub stand_ins: FxHashMap<Value, Value>,
     /// The casts that were made, which go at the end if nothing uses them.
@@ -33,56 +34,66 @@ impl Cx<'_> {
         match self.converter.types.get(&ty) {
             Some(&known) => Ok(known),
             None => {
-                let new = self.run_type_rules(ty)?;
+                let new = self.run_type_rules(ty)?.map_err(|reason| self.converter.reasons.insert(ty, reason)).ok();
                 self.converter.types.insert(ty, new);
                 Ok(new)
             }
         }
     }
 
+    /// The type that the first matching rule gives. If none matches, but one has given a reason, the
+    /// type is declined. Otherwise it stays.
     #[cold]
-    fn run_type_rules(&mut self, ty: Type) -> Done<Option<Type>> {
-        let outer = (self.rule, self.has_matched, self.collected.len());
-        self.has_matched = false;
+    fn run_type_rules(&mut self, ty: Type) -> Done<Result<Type, String>> {
+        let outer = (self.rule, self.has_matched, self.wants_reasons, self.miss.take(), self.collected.len());
+        (self.has_matched, self.wants_reasons) = (false, true);
+        let mut reason = None;
         let outcome = deeper(self, &mut |cx| {
             for &rule in cx.setup.pass().map_or(&[][..], |pass| &pass.type_rules) {
                 cx.rule = rule;
                 let outcome = cx.setup.rules.code().run(rule, ty.into(), cx);
                 cx.count(rule, matches!(outcome, Ok(Val::Type(_))));
-                if let Some(new) = outcome?.some() {
-                    return Ok(new);
+                if cx.fault.is_some() || matches!(outcome, Ok(Val::Type(_))) {
+                    return outcome;
                 }
+                reason = reason.take().or(cx.miss.take().and_then(|miss| miss.reason));
             }
-            let Some((inputs, results)) = ty.function_parts() else { return Ok(ty.into()) };
-            let mut convert =
-                |types: Vec<Type>| types.into_iter().map(|ty| cx.convert_or_decline(ty)).collect::<Done<Vec<_>>>();
-            Ok(Type::function(ty.context(), &convert(inputs)?, &convert(results)?).into())
+            match (&reason, ty.function_parts()) {
+                (None, Some((inputs, results))) => cx.convert_signature(&inputs, &results),
+                (None, None) => Ok(ty.into()),
+                (Some(_), _) => Err(Stop),
+            }
         });
         if self.fault.is_some() {
             return Err(Stop);
         }
-        (self.rule, self.has_matched) = (outer.0, outer.1);
-        self.collected.truncate(outer.2);
-        Ok(outcome.ok().map(Val::ty))
+        let reason = reason.or(self.miss.take().and_then(|miss| miss.reason));
+        (self.rule, self.has_matched, self.wants_reasons, self.miss) = (outer.0, outer.1, outer.2, outer.3);
+        self.collected.truncate(outer.4);
+        Ok(outcome.map(Val::ty).map_err(|Stop| reason.unwrap_or_default()))
     }
 
-    /// Why a type cannot be converted. Reasons are made only on request, so this runs the rules again.
-    pub(crate) fn why_unconvertible(&mut self, ty: Type) -> Done<String> {
-        let outer = (std::mem::replace(&mut self.wants_reasons, true), self.miss.take());
-        let outcome = self.run_type_rules(ty);
-        self.wants_reasons = outer.0;
-        let reason = std::mem::replace(&mut self.miss, outer.1).and_then(|miss| miss.reason);
-        outcome.map(|_| reason.unwrap_or_else(|| format!("the type rules decline `{ty}`")))
+    /// Under `retype`, a declined type stays, in a function type as anywhere else.
+    fn convert_signature(&mut self, inputs: &[Type], results: &[Type]) -> Outcome {
+        let may_stay = self.setup.pass().is_some_and(|pass| pass.driver == Driver::Retype);
+        let mut convert =
+            |ty: Type| if may_stay { Ok(self.convert(ty)?.unwrap_or(ty)) } else { self.convert_or_decline(ty) };
+        let types: Vec<Type> = inputs.iter().chain(results).map(|&ty| convert(ty)).collect::<Done<_>>()?;
+        Ok(Type::function(self.setup.context, &types[..inputs.len()], &types[inputs.len()..]).into())
+    }
+
+    /// Why the type rules decline a type that `convert` has been asked for.
+    pub(crate) fn why_unconvertible(&self, ty: Type) -> String {
+        self.converter.reasons.get(&ty).cloned().unwrap_or_default()
     }
 
     #[inline]
     pub(crate) fn convert_or_decline(&mut self, ty: Type) -> Done<Type> {
         match self.convert(ty)? {
             Some(new) => Ok(new),
-            None if self.has_matched => self.why_unconvertible(ty).and_then(|reason| self.fault(reason)),
+            None if self.has_matched => self.fault(self.why_unconvertible(ty)),
             None if self.wants_reasons => {
-                let reason = self.why_unconvertible(ty)?;
-                self.note_reason(reason);
+                self.note_reason(self.why_unconvertible(ty));
                 Err(Stop)
             }
             None => Err(Stop),

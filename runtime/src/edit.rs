@@ -1,4 +1,4 @@
-//! One rewrite: where it builds, what it has built, and the checks before it replaces its root.
+//! One rewrite: where it builds, what it has built, and which values it can see.
 
 use smallvec::SmallVec;
 
@@ -6,7 +6,6 @@ use crate::cx::{Cx, Done};
 use crate::drivers::for_each_nested;
 use crate::limits;
 use crate::raw::{Block, Location, Op, Trait, Use, Value};
-use crate::val::Val;
 
 /// A block, and the op in it to build before.
 pub type Place = (Block, Option<Op>);
@@ -40,7 +39,7 @@ pub struct Edit {
     /// What replaces the root's results.
     pub values: Vec<Value>,
     /// The newest use of each result of the root before the rule built, which tells if it adds one.
-    uses: SmallVec<[Option<Use>; 2]>,
+    pub uses: SmallVec<[Option<Use>; 2]>,
 }
 
 impl Edit {
@@ -124,8 +123,19 @@ impl Edit {
         let Some(definition) = value.definition() else { return true };
         let is_later =
             holder == Some(definition) || self.reach == Reach::Anywhere && is_at_or_after(definition, before);
-        !is_later || block.parent().is_some_and(|parent| parent.has(Trait::MayBeGraph))
+        !is_later || block.parent().is_some_and(|parent| parent.has(Trait::MayBeGraph)) || !is_reachable(block)
     }
+}
+
+/// In a block that never runs, MLIR lets ops stand in any order.
+#[cold]
+fn is_reachable(block: Block) -> bool {
+    let mut pending = Vec::from_iter(block.region().first());
+    let mut seen = rustc_hash::FxHashSet::from_iter(pending.clone());
+    while let Some(next) = pending.pop() {
+        pending.extend(next.last().into_iter().flat_map(Op::successors).filter(|&successor| seen.insert(successor)));
+    }
+    seen.contains(&block)
 }
 
 fn is_at_or_after(op: Op, mark: Option<Op>) -> bool {
@@ -178,90 +188,6 @@ impl Cx<'_> {
         };
         match copies.clone().find(strays) {
             Some(op) => self.fault(format_args!("its copy of '{}' uses a value that is not defined there", op.name())),
-            None => Ok(()),
-        }
-    }
-
-    /// Checks what a rule built. Unless it keeps its root, `edit.values` then holds the replacement.
-    #[inline]
-    pub(crate) fn check_rewrite(&mut self, outcome: Val) -> Done {
-        if !matches!(outcome, Val::Keep) {
-            self.check_replacement(outcome)?;
-        }
-        let ends_block =
-            !matches!(outcome, Val::Keep) && self.root.next().is_none() && self.root.has(Trait::Terminator);
-        if self.edit.unverified.is_empty() && self.edit.blocks.is_empty() && !ends_block {
-            return Ok(());
-        }
-        // A new terminator is only valid once the old one is out of the way.
-        let Some(block) = self.root.block().filter(|_| ends_block) else { return self.verify_created() };
-        self.edit.blocks.push(block);
-        self.root.detach();
-        let verified = self.verify_created();
-        block.insert(self.root, None);
-        verified
-    }
-
-    fn check_replacement(&mut self, outcome: Val) -> Done {
-        let root = self.root;
-        self.edit.values.clear();
-        match outcome {
-            Val::Value(value) => self.edit.values.push(value),
-            Val::Op(op) => self.edit.values.extend(op.results()),
-            _ => self.edit.values.extend(outcome.spread().iter().map(|value| value.value())),
-        }
-        let (given, wanted) = (self.edit.values.len(), self.edit.uses.len());
-        for (position, result) in root.results().enumerate() {
-            if result.newest_use() != self.edit.uses[position] || self.edit.values.contains(&result) {
-                return self.fault("it uses a result of the op that it replaces; `keep` leaves an op in place");
-            }
-        }
-        if given == 0 && self.edit.uses.iter().any(Option::is_some) {
-            return self.fault("it gives no replacement, but the op's result is used");
-        }
-        if given != 0 && given != wanted {
-            return self.fault(format_args!("it gives {given} values, but the op has {wanted} results"));
-        }
-        if self.edit.may_stray()
-            && let Some(block) = root.block()
-            && let Some(&value) = self.edit.values.iter().find(|&&value| !self.edit.can_see(value, (block, Some(root))))
-        {
-            return self.fault(format_args!(
-                "its replacement, {}, is not defined where the op is",
-                self.describe(value.into())
-            ));
-        }
-        for position in 0..given {
-            let (Some(result), found) = (root.result(position), self.edit.values[position].ty()) else { continue };
-            if !self.may_replace(result, found)? {
-                return self.fault(format_args!(
-                    "it replaces a result of type `{}` with a value of type `{found}`",
-                    result.ty()
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    /// In MLIR's order: ops before what is in them, and what their regions must hold last.
-    #[cold]
-    fn verify_created(&mut self) -> Done {
-        if let Some(block) = self.edit.blocks.iter().find(|block| block.lacks_terminator()) {
-            return self.fault(format_args!("it leaves {} without a terminator", self.describe((*block).into())));
-        }
-        if self.edit.unverified.is_empty() {
-            return Ok(());
-        }
-        let structural = self.edit.created.iter().filter(|op| op.region_count() > 0 || op.has(Trait::Terminator));
-        let new: rustc_hash::FxHashSet<Op> = self.edit.unverified.iter().chain(structural).copied().collect();
-        let ops = self.edit.created.iter().filter(|op| new.contains(op));
-        let mut checks = ops.clone().map(|&op| (op, false)).chain(ops.rev().map(|&op| (op, true)));
-        match checks.find_map(|(op, after_regions)| Some((op, op.verify(after_regions).err()?))) {
-            Some((op, message)) => {
-                // Its prototype must not pass for verified.
-                self.prototypes = Default::default();
-                self.cannot_build(&op.name().to_string(), &message)
-            }
             None => Ok(()),
         }
     }

@@ -50,6 +50,7 @@ mod sharing;
 mod symbols;
 pub mod testing;
 mod val;
+mod vetting;
 
 pub use melior;
 pub use meliorate_macros::{include_rules, rules};

@@ -6,11 +6,11 @@ use melior::RewritePatternSet;
 use meliorate_dsl::tables::RuleId;
 
 use crate::cx::{Cx, Done};
+use crate::findings;
 use crate::options::OptionValue;
 use crate::raw::{self, Op, Rewriter, Trait};
 use crate::rules::{Error, Rules};
 use crate::setup::Setup;
-use crate::{findings, val::Val};
 
 self_cell::self_cell!(
     struct Session {
@@ -78,18 +78,6 @@ impl Cx<'_> {
         let Some(outcome) = self.first_match(op, &[rule])? else { return Ok(false) };
         let is_replaced = self.finish_rewrite(outcome)?;
         rewriter.replace(op, &self.edit.created, is_replaced.then_some(&self.edit.values));
-        Ok(!matches!(outcome, Val::Keep) || !self.edit.created.is_empty())
-    }
-
-    /// Erases what a rule built before its fault. It cannot, and is false, if the rule cut a block.
-    fn undo(&mut self) -> bool {
-        let is_new = |op: Op| self.edit.created.contains(&op) || self.symbols.is_holder(op);
-        let is_last = |block| self.root.block() == Some(block) && self.edit.blocks.len() == 1;
-        if self.edit.blocks.iter().any(|&block| !block.parent().is_some_and(is_new) && !is_last(block)) {
-            return false;
-        }
-        self.edit.created.iter().for_each(|op| op.drop_references());
-        self.edit.created.drain(..).rev().for_each(Op::erase);
-        true
+        Ok(is_replaced || !self.edit.created.is_empty())
     }
 }

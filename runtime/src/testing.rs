@@ -55,6 +55,11 @@ pub type RuleSource<'a> = &'a mut dyn FnMut(&[PathBuf]) -> Result<Vec<Rules>, St
 const NO_VERIFIER: &str = "mlir-very-unsafe-disable-verifier-on-parsing";
 
 impl Case {
+    /// A case as if `text` were the content of the file at `path`.
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Case {
+        Case { path: path.into(), text: text.into() }
+    }
+
     /// The cases in a folder and below it, by name. An `.mlir` file without a `// run:` line is an error,
     /// unless it is named `*.irdl.mlir`.
     pub fn all_in(folder: &Path) -> Result<Vec<Case>, Error> {

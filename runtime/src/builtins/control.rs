@@ -80,7 +80,7 @@ pub fn deeper(cx: &mut Cx, body: &mut dyn FnMut(&mut Cx) -> Outcome) -> Outcome 
     if cx.depth >= limits::CALL_DEPTH {
         return cx.fault(format_args!("its calls nest deeper than the limit of {} levels", limits::CALL_DEPTH));
     }
-    cx.spend(4)?;
+    cx.spend(8)?;
     cx.depth += 1;
     let outcome = stacker::maybe_grow(1 << 20, 8 << 20, || body(cx));
     cx.depth -= 1;

@@ -159,7 +159,7 @@ impl<'a> Conversion<'a> {
             return Ok(());
         }
         let reason = match (obstacle, cx.reasons(op, treatment.plan.filter(|_| obstacle.is_none()))?) {
-            (Some(ty), _) => cx.why_unconvertible(ty)?,
+            (Some(ty), _) => cx.why_unconvertible(ty),
             (_, (reasons, _)) if !reasons.is_empty() => reasons.join("; "),
             (_, (_, accounts)) if !accounts.is_empty() => accounts.join("; "),
             _ => changes.map_or("no rule converts it".into(), |ty| {

@@ -7,7 +7,7 @@ use meliorate_dsl::tables::RuleId;
 use super::traverse::Scope;
 use crate::cx::{Cx, Done, Stop};
 use crate::limits;
-use crate::raw::{Op, Severity, Trait};
+use crate::raw::{Op, Severity, Trait, Value};
 
 /// Counts the ops that rules build and replace, so that rules which never settle are stopped.
 pub struct Budget {
@@ -53,11 +53,19 @@ impl Budget {
 
 /// Sweeps over the ops in order. What a rewrite makes, or leaves unused, is seen to at once; its
 /// users come later in the sweep anyway. A sweep that changes nothing ends it.
+///
+/// Most rules settle in the first sweep. In later ones, a rewrite's neighbours are tried again at once,
+/// so that a change which travels backwards does not take a sweep for each step.
 pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
     let (mut ops, mut is_changed) = (Vec::new(), false);
     scope.inner_first(|op| ops.push(op));
-    let mut sweep =
-        Sweep { budget: Budget::new(ops.len()), pending: Vec::new(), erased: Vec::new(), is_changed: false };
+    let mut sweep = Sweep {
+        budget: Budget::new(ops.len()),
+        pending: Vec::new(),
+        erased: Vec::new(),
+        is_changed: false,
+        is_first: true,
+    };
     loop {
         let outcome = ops.iter().try_for_each(|&op| sweep.settle(cx, op));
         sweep.erased.drain(..).for_each(Op::erase);
@@ -65,7 +73,8 @@ pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
         if !std::mem::take(&mut sweep.is_changed) {
             break;
         }
-        is_changed = true;
+        (is_changed, sweep.is_first) = (true, false);
+        sweep.budget.spent += ops.len() / 4;
         ops.clear();
         scope.inner_first(|op| ops.push(op));
     }
@@ -82,6 +91,7 @@ struct Sweep {
     /// Out of their blocks, and freed after the sweep. So a stale entry is told by its having no block.
     erased: Vec<Op>,
     is_changed: bool,
+    is_first: bool,
 }
 
 impl Sweep {
@@ -105,6 +115,10 @@ impl Sweep {
                 }
                 self.budget.spend(cx)?;
                 self.is_changed = true;
+                if !self.is_first {
+                    self.pending.push((op, true));
+                    self.pending.extend(op.results().flat_map(Value::users).map(|user| (user, true)));
+                }
                 // Declarations may be in a table that this thread must not change.
                 let is_ours =
                     |op: &&Op| cx.symbols.declarations.is_empty() || !op.ancestors().any(|op| cx.symbols.is_holder(op));
@@ -125,8 +139,9 @@ impl Sweep {
         }
         self.erased.push(op);
         for op in &self.erased[first..] {
-            self.pending
-                .extend(op.operands().filter_map(|operand| operand.definition()).map(|definition| (definition, false)));
+            self.pending.extend(
+                op.operands().filter_map(|operand| operand.definition()).map(|definition| (definition, !self.is_first)),
+            );
         }
         op.drop_references();
         self.erased[first..].iter().for_each(|op| op.detach());

@@ -290,7 +290,7 @@ impl Groups {
         let inputs = op.signature().and_then(Type::function_parts).map(|(inputs, _)| inputs);
         for ty in op.results().map(Value::ty).chain(inputs.into_iter().flatten()) {
             if cx.convert(ty)?.is_none() {
-                let reason = cx.why_unconvertible(ty)?;
+                let reason = cx.why_unconvertible(ty);
                 cx.report(Severity::Remark, op, format!("`{ty}` is left as it is: {reason}"));
             }
         }

@@ -160,8 +160,7 @@ impl<'a> Cx<'a> {
     /// Checks a rewrite that is built. It is true if the driver is to replace the root by `edit.values`.
     #[inline]
     pub(crate) fn finish_rewrite(&mut self, outcome: Val) -> Done<bool> {
-        self.check_rewrite(outcome).map_err(|_| self.report_fault())?;
-        let is_replaced = !matches!(outcome, Val::Keep);
+        let is_replaced = self.check_rewrite(outcome).map_err(|_| self.report_fault())?;
         if self.setup.rules.observer().is_some() && (is_replaced || !self.edit.created.is_empty()) {
             self.trace(is_replaced);
         }

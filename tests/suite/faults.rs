@@ -1,0 +1,73 @@
+//! A rule that is wrong gets a diagnostic that names it and the op, and its pass fails.
+
+use meliorate::melior::ir::Module;
+use meliorate::melior::{GreedyRewriteDriverConfig, RewritePatternSet, apply_patterns_and_fold_greedily};
+
+use crate::support::{both_back_ends, try_apply};
+
+mod wrong {
+    meliorate::include_rules!("faults.rules");
+}
+
+mod panicking {
+    meliorate::rules! {
+        use dialect arith;
+        op my.root(input: Value, body: [Block]) -> Value;
+        extern fn explode(n: Int) -> Int;
+        pass "panic" = walk {
+            rule explosive: my.root(x) => arith.addi(arith.muli(x, x), constant(explode(3), i32));
+        }
+    }
+
+    fn explode(n: i64) -> i64 {
+        panic!("{n} is too much")
+    }
+}
+
+const PROGRAM: &str = r#"func.func @f(%x: i32) -> i32 {
+  %root = "my.root"(%x) ({
+  ^bb0(%inner: i32):
+    "my.end"() : () -> ()
+  }) : (i32) -> i32
+  %user = arith.muli %root, %x : i32
+  return %user : i32
+}"#;
+
+#[test]
+fn both_back_ends_report_each_fault() {
+    let [compiled, interpreted] = both_back_ends(wrong::rules(), "suite/faults.rules").map(|rules| {
+        let report = |pass: &str| {
+            let errors = try_apply(std::slice::from_ref(&rules), &format!("--{pass}"), PROGRAM).expect_err(pass);
+            assert!(errors.starts_with("// input.mlir:2:11: error: ") && errors.contains(" 'my."), "{pass}: {errors}");
+            // MLIR's verifier for this op reads memory at random, so it crashes only on some runs.
+            let errors = errors.split_inclusive("invalid 'llvm.atomicrmw'").next().unwrap();
+            format!("{}\n", errors.lines().next().unwrap().trim_start_matches("// input.mlir:2:11: error: "))
+        };
+        rules.passes().map(report).collect::<String>()
+    });
+    assert_eq!(compiled, interpreted);
+    insta::assert_snapshot!(compiled);
+}
+
+#[test]
+fn a_panic_in_an_extern_fn_is_a_fault() {
+    let errors = try_apply(&[panicking::rules()], "--panic", PROGRAM).unwrap_err();
+    assert!(errors.contains("the rule `explosive` (faults.rs:"), "{errors}");
+    assert!(errors.contains("failed on 'my.root': the extern fn `explode` panicked: 3 is too much"), "{errors}");
+}
+
+#[test]
+fn under_the_greedy_driver_a_fault_leaves_the_op_as_it_was() {
+    let context = meliorate::context();
+    context.set_allow_unregistered_dialects(true);
+    let (sender, errors) = std::sync::mpsc::channel();
+    context.attach_diagnostic_handler(move |diagnostic| sender.send(diagnostic.to_string()).is_ok());
+    let module = Module::parse(&context, PROGRAM).unwrap();
+    let before = module.as_operation().to_string();
+
+    let patterns = RewritePatternSet::new(&context);
+    panicking::rules().add_patterns(&context, &patterns).unwrap();
+    apply_patterns_and_fold_greedily(&module, patterns.freeze(), &GreedyRewriteDriverConfig::new()).unwrap();
+    assert_eq!(module.as_operation().to_string(), before);
+    assert!(errors.try_recv().unwrap().contains("`explode` panicked"));
+}

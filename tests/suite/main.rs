@@ -1,0 +1,22 @@
+//! Tests of the language and the library, from outside.
+
+#![forbid(unsafe_code)]
+
+mod docs;
+mod faults;
+mod identities;
+mod language;
+mod layouts;
+mod library;
+mod observing;
+mod odd_input;
+mod pipelines;
+mod programs;
+mod sparse;
+mod support;
+mod transfers;
+
+#[test]
+fn mistakes_point_at_the_users_own_tokens() {
+    trybuild::TestCases::new().compile_fail("ui/*.rs");
+}

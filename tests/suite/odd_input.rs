@@ -1,0 +1,87 @@
+//! Valid but unusual IR goes through every pass. The pass manager verifies what comes out.
+
+use crate::support::try_apply;
+
+const WORK: &str = "
+    %tiled = memref.alloca() : memref<8xi32, affine_map<(i) -> (i floordiv 4, i mod 4)>>
+    %plain = memref.alloc(%n) : memref<?xi32>
+    %x = memref.load %tiled[%n] : memref<8xi32, affine_map<(i) -> (i floordiv 4, i mod 4)>>
+    %zero = arith.subi %x, %x : i32
+    %v = vector.transfer_read %plain[%n], %zero : memref<?xi32>, vector<4xi32>
+    linalg.fill ins(%zero : i32) outs(%plain : memref<?xi32>)
+    %old = memref.atomic_rmw muli %x, %plain[%n] : (i32, memref<?xi32>) -> i32
+    %unranked = memref.cast %plain : memref<?xi32> to memref<*xi32>
+    \"my.use\"(%v, %old, %unranked) : (vector<4xi32>, i32, memref<*xi32>) -> ()
+";
+
+const PASSES: [&str; 9] = [
+    "--verify-linalg",
+    "--sparsify",
+    "--sparse-to-runtime",
+    "--split-transfers",
+    "--split-transfers=strategy=linalg-copy",
+    "--linalg-to-loops",
+    "--simplify-arith",
+    "--normalize-layouts",
+    "--normalize-layouts --memref-to-llvm",
+];
+
+fn survives(program: &str) {
+    stacker::grow(256 << 20, || {
+        for pass in PASSES {
+            let outcome = try_apply(&meliorate_patterns::all(), pass, program);
+            assert!(outcome.is_ok(), "{pass}: {}", outcome.unwrap_err());
+        }
+    });
+}
+
+fn function(body: &str) -> String {
+    format!("func.func @f(%n: index, %c: i1) {{\n{body}\nreturn\n}}")
+}
+
+#[test]
+fn an_empty_file() {
+    survives("");
+}
+
+#[test]
+fn regions_nested_a_thousand_deep() {
+    survives(&function(&format!("{}{WORK}{}", "scf.if %c {\n".repeat(1000), "}\n".repeat(1000))));
+}
+
+#[test]
+fn unreachable_blocks_with_a_cycle_of_values() {
+    let cycle = "%a = arith.addi %b, %nil : index
+        %b = arith.addi %a, %nil : index
+        %nil = arith.constant 0 : index
+        %self = arith.andi %self, %self : index
+        %u = memref.cast %r : memref<?xi32> to memref<*xi32>
+        %r = memref.cast %u : memref<*xi32> to memref<?xi32>
+        %loop = arith.select %c, %loop, %u : memref<*xi32>
+        \"my.use\"(%a, %self, %loop) : (index, index, memref<*xi32>) -> ()";
+    survives(&function(&format!("return\n^dead:\n{WORK}\ncf.br ^cycle\n^cycle:\n{cycle}")));
+}
+
+#[test]
+fn a_graph_region() {
+    let graph = format!("builtin.module {{\n{WORK}\n%n = arith.constant 8 : index\n}}");
+    survives(&function(&graph));
+}
+
+#[test]
+fn nested_modules() {
+    survives(&format!("module @a {{ module @b {{ {0} }} {0} }} {0}", function(WORK)));
+}
+
+#[test]
+fn unregistered_ops_with_regions() {
+    survives(&function(&format!("\"my.region\"() ({{ {WORK} \"my.end\"() : () -> () }}, {{}}) : () -> ()")));
+}
+
+/// MLIR takes an unregistered op with one region for a symbol table that it cannot look into.
+#[test]
+fn a_call_that_cannot_see_its_declaration_is_a_located_error() {
+    let program = function("\"my.region\"() ({\n%m = memref.alloc() : memref<i8>\n}) : () -> ()");
+    let errors = try_apply(&meliorate_patterns::all(), "--memref-to-llvm", &program).unwrap_err();
+    assert!(errors.starts_with("// input.mlir:3:6: error: "), "{errors}");
+}

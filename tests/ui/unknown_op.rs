@@ -1,0 +1,11 @@
+meliorate::rules! {
+    use dialect arith;
+
+    rule r: arith.adi(x, constant(0)) => x;
+
+    pass "tidy" = walk(r);
+}
+
+fn main() {
+    let _ = tidy();
+}

@@ -1,0 +1,11 @@
+meliorate::rules! {
+    use dialect arith;
+
+    rule r: arith.addi(lhs = x, rsh = constant(0)) => x;
+
+    pass "tidy" = walk(r);
+}
+
+fn main() {
+    let _ = tidy();
+}
