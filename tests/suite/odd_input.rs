@@ -65,7 +65,7 @@ fn unreachable_blocks_with_a_cycle_of_values() {
 #[test]
 fn a_graph_region() {
     let graph = format!("builtin.module {{\n{WORK}\n%n = arith.constant 8 : index\n}}");
-    survives(&function(&graph));
+    survives(&format!("func.func @f() {{\n{graph}\nreturn\n}}"));
 }
 
 #[test]

@@ -1,0 +1,186 @@
+//! The two tools, run as a user runs them, in a folder of their own.
+
+use std::fs;
+use std::process::Command;
+
+const RULES: &str = "use dialect arith;
+
+/// Removes additions of zero.
+pass \"tidy\" = fixpoint {
+    rule add_zero: arith.addi(x, constant(0)) => if x.type == i32 { x } else { keep }
+    rule times_one: arith.muli(x, constant(1)) => x;
+}
+";
+
+const PROGRAM: &str = "// run: --rules my.rules --tidy
+func.func @f(%x: i32) -> i32 {
+  %zero = arith.constant 0 : i32
+  %sum = arith.addi %x, %zero : i32
+  return %sum : i32
+}
+";
+
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Folder {
+        let folder = Folder(tempfile::Builder::new().prefix("with spaces ").tempdir().unwrap());
+        folder.write("my.rules", RULES);
+        folder.write("in.mlir", PROGRAM);
+        folder
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    /// Both streams of a command line, which must end with this status.
+    fn run(&self, status: i32, line: &str) -> String {
+        let mut words = line.split(' ');
+        let tool = if words.next() == Some("meliorate") {
+            env!("CARGO_BIN_EXE_meliorate")
+        } else {
+            env!("CARGO_BIN_EXE_meliorate-opt")
+        };
+        let output = Command::new(tool).args(words).current_dir(&self.0).output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert_eq!(output.status.code(), Some(status), "{line}\n{text}");
+        text
+    }
+
+    #[track_caller]
+    fn expect(&self, status: i32, line: &str, parts: &[&str]) {
+        let text = self.run(status, line);
+        assert!(parts.iter().all(|part| text.contains(part)), "{line}\n{text}");
+    }
+}
+
+#[test]
+fn passes_stand_beside_mlirs_own() {
+    let folder = Folder::new();
+    let help = ["--memref-to-llvm", "--use-aligned-alloc", "--finalize-memref-to-llvm", "Removes additions of zero"];
+    folder.expect(0, "meliorate-opt --rules my.rules --help", &help);
+    folder.expect(
+        0,
+        "meliorate-opt in.mlir --pass-pipeline=builtin.module(func.func(simplify-arith),cse)",
+        &["return %arg0"],
+    );
+    folder.expect(0, "meliorate-opt in.mlir --rules my.rules --tidy", &["return %arg0"]);
+}
+
+#[test]
+fn a_rule_file_takes_the_place_of_a_library_pass_but_not_of_mlirs() {
+    let folder = Folder::new();
+    folder.write("same.rules", "pass \"simplify-arith\" = walk {}");
+    folder.expect(0, "meliorate-opt in.mlir --rules same.rules --simplify-arith", &["arith.addi"]);
+    folder.write("taken.rules", "pass \"cse\" = walk {}");
+    folder.expect(1, "meliorate-opt in.mlir --rules taken.rules", &["`cse` is taken"]);
+}
+
+#[test]
+fn the_flags_that_watch_rules() {
+    let folder = Folder::new();
+    folder.expect(
+        0,
+        "meliorate-opt in.mlir --simplify-arith --explain=add_zero",
+        &["in.mlir:4:10: arith.addi", "add_zero: matches"],
+    );
+    folder.expect(
+        0,
+        "meliorate-opt in.mlir --rules=my.rules --tidy --trace",
+        &["add_zero (my.rules:5:10)", "- %0 = arith.addi"],
+    );
+    folder.expect(
+        0,
+        "meliorate-opt in.mlir --rules=my.rules --tidy --rule-stats",
+        &["1          1  add_zero", "0          0  times_one"],
+    );
+    folder.expect(1, "meliorate-opt in.mlir --explain=nothing", &["no rule is named `nothing`"]);
+}
+
+#[test]
+fn malformed_files_get_a_located_error() {
+    let folder = Folder::new();
+    folder.write("bad.rules", "rule r: => ;");
+    folder.write("bad.mlir", "func.func @f( {");
+    for line in ["meliorate check bad.rules", "meliorate expand bad.rules", "meliorate-opt in.mlir --rules bad.rules"] {
+        folder.expect(1, line, &["bad.rules:1:9"]);
+    }
+    folder.expect(1, "meliorate-opt bad.mlir --memref-to-llvm", &["bad.mlir:1:"]);
+}
+
+#[test]
+fn the_interpreter_refuses_an_extern_fn() {
+    let folder = Folder::new();
+    folder.write(
+        "rust.rules",
+        "extern fn wanted(op: Op) -> Bool;\npass \"p\" = walk { rule r: op if wanted(op) => keep; }",
+    );
+    folder.expect(0, "meliorate expand rust.rules", &["pub fn p()", "r#wanted("]);
+    folder.expect(1, "meliorate-opt in.mlir --rules rust.rules --p", &["rust.rules:2:24", "the extern fn `wanted`"]);
+}
+
+#[test]
+fn findings_go_through_mlirs_diagnostics() {
+    let folder = Folder::new();
+    folder.write("lone.mlir", "// expected-error @below {{expected a structured op}}\nlinalg.yield");
+    let unverified = "--mlir-very-unsafe-disable-verifier-on-parsing --verify-each=0";
+    folder.run(0, &format!("meliorate-opt lone.mlir {unverified} --verify-linalg --verify-diagnostics"));
+}
+
+#[test]
+fn a_failed_run_leaves_the_output_file_even_if_it_is_the_input() {
+    let folder = Folder::new();
+    let program = "func.func @f() { %m = memref.alloc() : memref<4xf32, affine_map<(i) -> (i mod 2)>>\nreturn }";
+    folder.write("tiled.mlir", program);
+    folder.expect(
+        1,
+        "meliorate-opt tiled.mlir --memref-to-llvm -o tiled.mlir",
+        &["tiled.mlir:1:23", "--normalize-layouts"],
+    );
+    assert_eq!(folder.read("tiled.mlir"), program);
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 3, "no draft is left");
+
+    folder.run(0, "meliorate-opt tiled.mlir --normalize-layouts -o tiled.mlir");
+    assert!(folder.read("tiled.mlir").contains("memref<2xf32>"));
+}
+
+#[test]
+fn test_blesses_compares_and_reports_coverage() {
+    let folder = Folder::new();
+    folder.expect(1, "meliorate test .", &["no snapshot yet"]);
+    folder.expect(0, "meliorate test . --bless", &["blessed"]);
+    let coverage =
+        ["1 passed, 0 failed", "never fired: times_one (my.rules:6:10)", "never reached: `{ keep }` (my.rules:5:78)"];
+    folder.expect(0, "meliorate test .", &coverage);
+
+    let snapshot = folder.read("in.snap");
+    folder.write("in.snap", &format!("\u{feff}{}", snapshot.replace('\n', "\r\n")));
+    folder.run(0, "meliorate test .");
+    folder.write("in.snap", &snapshot);
+
+    folder.write("my.rules", &RULES.replace("i32", "i64"));
+    folder.expect(1, "meliorate test .", &["-    return %arg0", "+    return %0"]);
+    folder.write("my.rules", "broken");
+    folder.run(1, "meliorate test . --bless");
+    assert_eq!(folder.read("in.snap"), snapshot);
+}
+
+#[test]
+fn ops_of_an_irdl_dialect_are_declared_in_the_rules() {
+    let folder = Folder::new();
+    let dialect = "irdl.dialect @my {\nirdl.operation @twice {\n%t = irdl.is i32\nirdl.operands(x: %t)\nirdl.results(y: %t)\n}\n}";
+    folder.write("my.irdl.mlir", dialect);
+    let rules = "use dialect arith; op my.twice(x: Value) -> Value;
+        pass \"find-doubles\" = walk { rule double: arith.addi(x, x) => my.twice(x) -> x.type; }";
+    folder.write("my.rules", rules);
+    folder.write("in.mlir", &PROGRAM.replace("%x, %zero", "%x, %x"));
+    let line = "meliorate-opt in.mlir --irdl-file=my.irdl.mlir --rules my.rules --find-doubles";
+    folder.expect(0, line, &["\"my.twice\"(%arg0)"]);
+    folder.write("in.mlir", &PROGRAM.replace("%x, %zero", "%x, %x").replace("i32", "i8"));
+    folder.expect(1, line, &["it builds an invalid 'my.twice'"]);
+}
