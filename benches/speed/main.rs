@@ -1,0 +1,122 @@
+//! Meliorate's speed beside MLIR's, in one process. `docs/performance.md` has the figures.
+
+mod inputs;
+mod matvec;
+mod memory;
+mod pdll;
+#[path = "../peepholes.rs"]
+mod peepholes;
+mod timing;
+
+use std::path::Path;
+use std::time::Duration;
+
+use criterion::Criterion;
+use meliorate_cli::Interpreted;
+use meliorate_patterns::{memref_to_llvm, normalize_layouts, split_transfers};
+
+use crate::inputs::{SPLIT_SCRIPT, arithmetic, stencils, tiled, transfers};
+use crate::timing::{Bench, Rewrite, Work, is_wanted, mlirs, ours};
+
+mod identities {
+    include!(concat!(env!("OUT_DIR"), "/identities.rs"));
+}
+mod few {
+    include!(concat!(env!("OUT_DIR"), "/few.rs"));
+}
+mod many {
+    include!(concat!(env!("OUT_DIR"), "/many.rs"));
+}
+
+const PASSES: [&str; 3] = ["memref-to-llvm", "normalize-layouts", "split-transfers"];
+
+/// A pass of the library and MLIR's counterpart, on the usual input cut to a fraction.
+fn beside_mlir(pass: &str, divisor: usize) -> [Work; 2] {
+    let (own, counterpart, program, script) = match pass {
+        "memref-to-llvm" => (ours(memref_to_llvm), "finalize-memref-to-llvm", stencils(1000 / divisor, 8, false), ""),
+        "normalize-layouts" => (ours(normalize_layouts), "normalize-memrefs", tiled(300 / divisor, 10), ""),
+        _ => (ours(split_transfers), "transform-interpreter", transfers(1000 / divisor, 4), SPLIT_SCRIPT),
+    };
+    [Work::new(own, program.clone()), Work::new(mlirs(counterpart), program + script)]
+}
+
+fn ratios(bench: &mut Bench) {
+    for pass in PASSES {
+        bench.compare(&format!("{pass}: ours, MLIR's"), || beside_mlir(pass, 1));
+    }
+    bench.compare("memref-to-llvm, moving indices: ours, MLIR's", || {
+        [ours(memref_to_llvm), mlirs("finalize-memref-to-llvm")]
+            .map(|rewrite| Work::new(rewrite, stencils(1000, 8, true)))
+    });
+    bench.compare("memref-to-llvm: interpreted, MLIR's", || {
+        let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../patterns/rules/memref_to_llvm.rules");
+        let rules = Interpreted::from_file(&file).expect("the rules compile").rules;
+        let [own, counterpart] = beside_mlir("memref-to-llvm", 1);
+        [Work::new(ours(move || rules.pass("memref-to-llvm", "").expect("the file has it")), own.program), counterpart]
+    });
+    bench.compare("24 peepholes, 200,000 ops: ours, PDLL", || {
+        let program = arithmetic(&peepholes::identities(), 200, 1000);
+        let works = [ours(identities::identities), pdll::greedy()].map(|rewrite| Work::new(rewrite, program.clone()));
+        let [own, counterpart] = works.each_ref().map(|work| work.run(|module| module.as_operation().to_string()).1);
+        assert!(own == counterpart && own.lines().count() < 120_000, "both simplify, to the same IR");
+        works
+    });
+    bench.compare("200,000 ops: 20 rules, 500 rules", || {
+        [(ours(few::few), 20), (ours(many::many), 500)]
+            .map(|(rewrite, count)| Work::new(rewrite, arithmetic(&peepholes::generated(count), 200, 1000)))
+    });
+    bench.compare_briefly("memref-to-llvm: all threads, one thread", || {
+        [true, false]
+            .map(|has_threads| Work { has_threads, ..Work::new(ours(memref_to_llvm), stencils(5000, 8, true)) })
+    });
+}
+
+/// A pass, and its input for a number of functions of some hundreds of ops each.
+type Scalable = (&'static str, fn() -> Rewrite, fn(usize, usize) -> String);
+
+fn growth(bench: &mut Bench) {
+    let passes: [Scalable; 4] = [
+        ("memref-to-llvm", || ours(memref_to_llvm), |functions, size| stencils(functions, size * 10, true)),
+        ("normalize-layouts", || ours(normalize_layouts), |functions, size| tiled(functions, size * 50)),
+        ("split-transfers", || ours(split_transfers), |functions, size| transfers(functions, size * 33)),
+        (
+            "peepholes",
+            || ours(identities::identities),
+            |functions, size| arithmetic(&peepholes::identities(), functions, size * 100),
+        ),
+    ];
+    for (name, rewrite, input) in passes {
+        bench.compare_briefly(&format!("growth of {name}, functions: 1e5, 1e6 ops"), || {
+            [1000, 10_000].map(|n| Work::new(rewrite(), input(n, 1)))
+        });
+        bench.compare_briefly(&format!("growth of {name}, one function: 1e5, 1e6 ops"), || {
+            [1000, 10_000].map(|n| Work::new(rewrite(), input(1, n)))
+        });
+    }
+}
+
+fn main() {
+    if memory::serve(beside_mlir) {
+        return;
+    }
+    let criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(1));
+    let mut bench =
+        Bench { criterion: criterion.measurement_time(Duration::from_secs(1)).configure_from_args(), rows: Vec::new() };
+    ratios(&mut bench);
+    growth(&mut bench);
+
+    if is_wanted("matvec") {
+        bench.add_row("100 CSR matvecs: ours, the sparsifier's", &matvec::times());
+    }
+    if is_wanted("memory") {
+        bench.rows.extend(PASSES.map(memory::row));
+    }
+    println!(
+        "\n{:<58} {:>12} {:>12} {:>8}\n{}",
+        "work: first, second",
+        "first",
+        "second",
+        "2nd/1st",
+        bench.rows.join("\n")
+    );
+}
