@@ -184,3 +184,22 @@ fn ops_of_an_irdl_dialect_are_declared_in_the_rules() {
     folder.write("in.mlir", &PROGRAM.replace("%x, %zero", "%x, %x").replace("i32", "i8"));
     folder.expect(1, line, &["it builds an invalid 'my.twice'"]);
 }
+
+#[test]
+fn the_tutorial_shows_what_its_commands_print() {
+    let (folder, mut commands) = (Folder(tempfile::tempdir().unwrap()), 0);
+    let tutorial = fs::read_to_string("../docs/tutorial.md").unwrap();
+    for listing in tutorial.split("```").skip(1).step_by(2) {
+        let (language, text) = listing.split_once('\n').unwrap();
+        let (first_line, rest) = text.split_once('\n').unwrap();
+        match language {
+            "console" => {
+                assert_eq!(folder.run(0, first_line.strip_prefix("$ ").unwrap()).trim_end(), rest.trim_end());
+                commands += 1;
+            }
+            "rules" | "mlir" => folder.write(first_line.strip_prefix("// ").unwrap(), text),
+            _ => {}
+        }
+    }
+    assert_eq!((commands, folder.run(0, "meliorate check checks.rules")), (4, String::new()));
+}
