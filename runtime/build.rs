@@ -21,7 +21,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     if clang.exists() {
         build.compiler(clang);
     }
-    build.cpp(true).opt_level(2).debug(false).warnings(false).flag("-w").include(prefix.join("include"));
+    build
+        .cpp(true)
+        .opt_level(2)
+        .debug(false)
+        .warnings(false)
+        .flag("-w")
+        .flag("-fno-access-control")
+        .include(prefix.join("include"));
     build.flags(
         llvm_config("--cxxflags")?
             .split_whitespace()
@@ -33,5 +40,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     if prefix.join("lib/libMLIRTestDialect.a").exists() {
         build.define("MLIR_INCLUDE_TESTS", None);
     }
-    Ok(build.files(["bridge/ops.cpp", "bridge/queries.cpp", "bridge/passes.cpp"]).try_compile("meliorate_bridge")?)
+    Ok(build
+        .files(["bridge/layout.cpp", "bridge/ops.cpp", "bridge/queries.cpp", "bridge/passes.cpp"])
+        .try_compile("meliorate_bridge")?)
 }

@@ -61,6 +61,8 @@ pub struct OpSchema {
     pub has_operand_segments: bool,
     /// Whether `resultSegmentSizes` says how the results are grouped.
     pub has_result_segments: bool,
+    /// Whether its definition says that it does nothing but compute its results.
+    pub is_pure: bool,
 }
 
 impl OpSchema {

@@ -39,7 +39,7 @@ impl Memo {
 /// A function, the kinds of its arguments, and the arguments, for a call with at most two scalars.
 type ShortKey = [u64; 3];
 
-const RECENT: usize = 256;
+const RECENT: usize = 512;
 
 #[inline(always)]
 fn short_key(function: usize, arguments: &[Val]) -> Option<(usize, ShortKey)> {
@@ -52,7 +52,7 @@ fn short_key(function: usize, arguments: &[Val]) -> Option<(usize, ShortKey)> {
     };
     let head = (function as u64) << 9 | 1 << 8 | first_tag << 4 | second_tag;
     let mixed = (head << 20 ^ first ^ second << 7).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    Some(((mixed >> 56) as usize % RECENT, [head, first, second]))
+    Some(((mixed >> 55) as usize % RECENT, [head, first, second]))
 }
 
 /// The result of a function that depends on its arguments alone: remembered, or else computed.

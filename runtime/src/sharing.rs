@@ -75,7 +75,10 @@ pub fn shared(function: usize, arguments: &[Val], cx: &mut Cx, build: &mut dyn F
     }
     let first = cx.edit.created.len();
     let result = build(cx)?;
-    let is_pure = cx.edit.created[first..].iter().all(|op| op.has(Trait::NoMemoryEffect));
+    let is_pure = (first..cx.edit.created.len()).all(|position| {
+        let op = cx.edit.created[position];
+        cx.treatment(op).is_pure || op.has(Trait::NoMemoryEffect)
+    });
     let sharing = &mut cx.sharing;
     if is_pure
         && sharing.block == Some(block)

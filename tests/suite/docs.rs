@@ -43,15 +43,21 @@ fn every_pass_has_a_page() {
 /// A table of the items in one file of the prelude, under the file's first line.
 fn section(text: &str) -> String {
     let mut lines = text.lines();
-    let mut section = format!("\n## {}\n\n| Built-in | Meaning |\n|---|---|\n", lines.next().unwrap().trim_start_matches("// "));
+    let mut section =
+        format!("\n## {}\n\n| Built-in | Meaning |\n|---|---|\n", lines.next().unwrap().trim_start_matches("// "));
     let mut doc = Vec::new();
     while let Some(line) = lines.next() {
         if let Some(sentence) = line.strip_prefix("/// ") {
             doc.push(sentence);
         } else if !doc.is_empty() {
             let head = match line.split(' ').next().unwrap() {
-                "enum" => format!("{line} {} }}", Vec::from_iter(lines.by_ref().take_while(|case| *case != "}").map(str::trim)).join(" ")),
-                word if word.starts_with("builtin") => line[line.find(" fn ").or(line.find(" pattern ")).or(line.find(" field ")).unwrap() + 1..].into(),
+                "enum" => format!(
+                    "{line} {} }}",
+                    Vec::from_iter(lines.by_ref().take_while(|case| *case != "}").map(str::trim)).join(" ")
+                ),
+                word if word.starts_with("builtin") => {
+                    line[line.find(" fn ").or(line.find(" pattern ")).or(line.find(" field ")).unwrap() + 1..].into()
+                }
                 _ => line.split(" = ").next().unwrap().into(),
             };
             let head = head.trim_end_matches([';', '{', ' ']).replace("::", ".");

@@ -28,6 +28,10 @@ pub fn read(json: &[u8], name: &str, dialect: &mut Dialect) -> Result<(), String
             fields: fields(op, name, &mut dialect.enums),
             has_operand_segments: has("AttrSizedOperandSegments"),
             has_result_segments: has("AttrSizedResultSegments"),
+            is_pure: has("NoMemoryEffect")
+                && !has("Terminator")
+                && !has("SymbolOpInterface")
+                && op.dag("regions").count() == 0,
         };
         let terminator = traits.iter().find_map(|found| {
             let class = found.text("trait").strip_prefix("SingleBlockImplicitTerminator<")?.split('>').next()?;

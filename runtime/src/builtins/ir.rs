@@ -47,8 +47,8 @@ pub fn is_op(op: Val, id: Val, cx: &mut Cx) -> Outcome {
 
 #[inline]
 pub fn is_op_of(op: Val, set: Val, cx: &mut Cx) -> Outcome {
-    let id = op.some().and_then(|op| cx.setup.id(op.op()));
-    Ok(id.is_some_and(|id| cx.tables.op_sets[set.index()].binary_search(&id).is_ok()).into())
+    let id = op.some().and_then(|op| cx.treatment(op.op()).id);
+    Ok(id.is_some_and(|id| cx.tables.op_sets[set.index()].binary_search(&(id as usize)).is_ok()).into())
 }
 
 #[inline]
@@ -60,7 +60,7 @@ pub fn field(op: Val, site: Val, cx: &mut Cx) -> Outcome {
     let &(id, field) = match &cx.tables.fields[site.index()][..] {
         [only] => only,
         choices => {
-            let id = cx.setup.id(op.op());
+            let id = cx.treatment(op.op()).id.map(|id| id as usize);
             choices.iter().find(|(own, _)| Some(*own) == id).expect("the op is one of its type's")
         }
     };

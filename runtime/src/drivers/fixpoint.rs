@@ -102,7 +102,9 @@ impl Sweep {
             if op.block().is_none() {
                 continue;
             }
-            if op.results().all(|result| result.newest_use().is_none()) && op.has(Trait::TriviallyDead) {
+            if op.results().all(|result| result.newest_use().is_none())
+                && (cx.treatment(op).is_pure || op.has(Trait::TriviallyDead))
+            {
                 cx.symbols.update(Some(op), &[]);
                 self.erase(op);
             } else if tries_rules

@@ -15,7 +15,11 @@ use crate::val::Val;
 pub struct Treatment<'a> {
     /// Absent if no rule can match.
     pub plan: Option<&'a Plan>,
+    /// Which op of the tables it is, if the rules name it.
+    pub id: Option<u32>,
     pub is_illegal: bool,
+    /// Whether its definition settles that it has no effect, so that MLIR need not be asked.
+    pub is_pure: bool,
 }
 
 impl Treatment<'_> {
@@ -26,28 +30,53 @@ impl Treatment<'_> {
     }
 }
 
-#[derive(Default)]
-pub struct Selector<'a>(FxHashMap<Name, Treatment<'a>>);
+const RECENT: usize = 128;
+
+pub struct Selector<'a> {
+    /// The latest treatments, each in the one slot that its name leads to.
+    recent: [Option<(Name, Treatment<'a>)>; RECENT],
+    all: FxHashMap<Name, Treatment<'a>>,
+}
+
+impl Default for Selector<'_> {
+    fn default() -> Self {
+        Selector { recent: [None; RECENT], all: FxHashMap::default() }
+    }
+}
 
 type Candidates = SmallVec<[RuleId; 8]>;
 
 impl<'a> Cx<'a> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn treatment(&mut self, op: Op) -> Treatment<'a> {
-        let setup = self.setup;
-        *self.selector.0.entry(op.name()).or_insert_with_key(|name| {
-            let Some(pass) = setup.pass() else { return Treatment { plan: None, is_illegal: false } };
-            let own = setup.id(op).and_then(|id| pass.plans.iter().find(|(root, _)| *root == id));
-            let plan = own.map_or(&pass.any_op, |(_, plan)| plan);
+        let name = op.name();
+        let slot = (name.identity().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 57) as usize % RECENT;
+        match self.selector.recent[slot] {
+            Some((own, treatment)) if own == name => treatment,
+            _ => self.find_treatment(op, slot),
+        }
+    }
+
+    fn find_treatment(&mut self, op: Op, slot: usize) -> Treatment<'a> {
+        let (setup, tables) = (self.setup, self.tables);
+        let treatment = *self.selector.all.entry(op.name()).or_insert_with_key(|name| {
+            let id = setup.id(op);
+            let plan = setup.pass().map(|pass| {
+                pass.plans.iter().find(|(root, _)| Some(*root) == id).map_or(&pass.any_op, |(_, plan)| plan)
+            });
             let covers = |illegal: &String| match name.bytes().strip_prefix(illegal.as_bytes()) {
                 Some(rest) => rest.is_empty() || rest[0] == b'.' && !illegal.contains('.'),
                 None => false,
             };
             Treatment {
-                plan: Some(plan).filter(|plan| !plan.rules.is_empty()),
-                is_illegal: pass.illegal.iter().any(covers),
+                plan: plan.filter(|plan| !plan.rules.is_empty()),
+                id: id.map(|id| id as u32),
+                is_illegal: setup.pass().is_some_and(|pass| pass.illegal.iter().any(covers)),
+                is_pure: id.is_some_and(|id| tables.ops[id].is_pure),
             }
-        })
+        });
+        self.selector.recent[slot] = Some((op.name(), treatment));
+        treatment
     }
 
     /// Runs the first rule of a plan that matches, and gives the value of its body.
@@ -66,7 +95,7 @@ impl<'a> Cx<'a> {
         self.first_match(op, &candidates)
     }
 
-    fn accepted(&self, op: Op, plan: &Plan, node: usize, positions: &mut Candidates) {
+    fn accepted(&mut self, op: Op, plan: &Plan, node: usize, positions: &mut Candidates) {
         let node = &plan.nodes[node];
         for &position in &node.accepts {
             positions.push(position as usize);
@@ -81,9 +110,9 @@ impl<'a> Cx<'a> {
     }
 
     #[inline]
-    fn ask(&self, root: Op, probe: &Probe) -> Option<i64> {
+    fn ask(&mut self, root: Op, probe: &Probe) -> Option<i64> {
         let op = probe.path.iter().try_fold(root, |op, &position| op.operand(position)?.definition())?;
-        if probe.asks_constant { constant_int(op) } else { self.setup.id(op).map(|id| id as i64) }
+        if probe.asks_constant { constant_int(op) } else { self.treatment(op).id.map(i64::from) }
     }
 
     #[inline]

@@ -42,8 +42,7 @@ impl Block {
     }
 
     pub(crate) fn ops(self) -> impl Iterator<Item = Op> {
-        // SAFETY: each op is in this block.
-        successors(self.first(), |op| FromC::from_c(unsafe { c::mlirOperationGetNextInBlock(op.to_c()) }))
+        successors(self.first(), |op| op.next())
     }
 
     pub(crate) fn arguments(self) -> impl ExactSizeIterator<Item = Value> {
@@ -77,12 +76,8 @@ impl Block {
 
 impl Value {
     forward! {
-        fn ty() -> Type = mlirValueGetType;
         fn set_type(ty: Type) = mlirValueSetType;
         fn location() -> Location = mlirValueGetLocation;
-        /// The use that was made last.
-        fn newest_use() -> Option<Use> = mlirValueGetFirstUse;
-        fn definition() -> Option<Op> = mlirOpResultGetOwner if mlirValueIsAOpResult;
         fn owning_block() -> Option<Block> = mlirBlockArgumentGetOwner if mlirValueIsABlockArgument;
         fn argument_number() -> Option<usize> = mlirBlockArgumentGetArgNumber if mlirValueIsABlockArgument;
     }

@@ -33,6 +33,7 @@ mod attributes;
 mod block;
 mod bridge;
 mod context;
+mod direct;
 mod heap;
 mod interop;
 mod op;

@@ -52,32 +52,26 @@ impl Trait {
     };
 }
 
-/// For each list of an op: its length, the item at a position, and all items.
+/// For each list of an op: the item at a position, and all items.
 macro_rules! lists {
-    ($($count:ident $one:ident $all:ident: $item:ty = $length:ident $get:ident;)*) => {$(
-        forward!(fn $count() -> usize = $length;);
-
+    ($($one:ident $all:ident: $item:ty = $count:ident $get:expr;)*) => {$(
         #[inline]
-        #[allow(dead_code)]
         pub(crate) fn $one(self, position: usize) -> Option<$item> {
             // SAFETY: the position is in range.
-            (position < self.$count()).then(|| FromC::from_c(unsafe { c::$get(self.to_c(), position as isize) }))
+            (position < self.$count()).then(|| unsafe { $get(self, position) })
         }
 
         #[inline]
         pub(crate) fn $all(self) -> impl ExactSizeIterator<Item = $item> + DoubleEndedIterator + Clone {
             // SAFETY: the positions are in range, and an op's lists keep their lengths.
-            (0..self.$count()).map(move |position| FromC::from_c(unsafe { c::$get(self.to_c(), position as isize) }))
+            (0..self.$count()).map(move |position| unsafe { $get(self, position) })
         }
     )*};
 }
 
 impl Op {
     forward! {
-        fn name() -> Name = mlirOperationGetName;
         fn context() -> Context = mlirOperationGetContext;
-        fn location() -> Location = mlirOperationGetLocation;
-        fn block() -> Option<Block> = mlirOperationGetBlock;
         fn parent() -> Option<Op> = mlirOperationGetParentOperation;
         /// An inherent or a discardable attribute.
         fn attribute(name: &[u8]) -> Option<Attr> = mlirOperationGetAttributeByName;
@@ -88,16 +82,11 @@ impl Op {
     }
 
     lists! {
-        operand_count operand operands: Value = mlirOperationGetNumOperands mlirOperationGetOperand;
-        result_count result results: Value = mlirOperationGetNumResults mlirOperationGetResult;
-        region_count region regions: Region = mlirOperationGetNumRegions mlirOperationGetRegion;
-        successor_count successor successors: Block = mlirOperationGetNumSuccessors mlirOperationGetSuccessor;
-    }
-
-    #[inline]
-    pub(crate) fn next(self) -> Option<Op> {
-        // SAFETY: the op is in a block.
-        self.block().and_then(|_| FromC::from_c(unsafe { c::mlirOperationGetNextInBlock(self.to_c()) }))
+        operand operands: Value = operand_count Op::operand_at;
+        result results: Value = result_count Op::result_at;
+        region regions: Region = region_count |op: Op, at| Region::from_c(c::mlirOperationGetRegion(op.to_c(), at as isize));
+        successor successors: Block = successor_count
+            |op: Op, at| Block::from_c(c::mlirOperationGetSuccessor(op.to_c(), at as isize));
     }
 
     pub(crate) fn set_operand(self, position: usize, value: Value) {
