@@ -12,6 +12,9 @@ pub const CHOICES: usize = 12;
 /// The parts of one type of the language, such as `[(Int, Value)]`, which has four.
 pub const TYPE_PARTS: usize = 512;
 
+/// The parameters of a function, the fields of a record or an op, and the cases of an enum.
+pub const MEMBERS: usize = 4096;
+
 /// How many errors, and how many warnings, one run shows.
 pub const DIAGNOSTICS: usize = 100;
 

@@ -105,6 +105,12 @@ fn too_many_ways_to_match_are_refused() {
 }
 
 #[test]
+fn too_many_cases_are_refused() {
+    let cases: String = (0..=limits::MEMBERS).map(|n| format!("c{n},")).collect();
+    assert!(refusal(&format!("enum E {{ {cases} }}")).contains("limit of 4096"));
+}
+
+#[test]
 fn mangled_rules_compile_or_get_a_located_error() {
     let tokens: Vec<&str> = SAMPLE.split_inclusive(|letter: char| !letter.is_alphanumeric()).collect();
     let (mut random, mut accepted) = (SmallRng::seed_from_u64(1), 0);

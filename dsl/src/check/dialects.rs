@@ -30,6 +30,14 @@ impl Dialects {
         self.declared.contains_key(name)
     }
 
+    /// Whether a dialect in use has an op of this name.
+    fn is_defined(&self, name: &str) -> bool {
+        let dialect = name.split('.').next().filter(|dialect| self.used.contains(*dialect));
+        dialect
+            .and_then(|dialect| self.loaded.get(dialect)?.as_ref())
+            .is_some_and(|dialect| dialect.ops.contains_key(name))
+    }
+
     /// The ops that the user's files can name.
     fn known(&self) -> impl Iterator<Item = &Arc<OpDefinition>> {
         let loaded = self.used.iter().filter_map(|name| self.loaded.get(name)?.as_ref());
@@ -204,7 +212,7 @@ impl Checker<'_> {
             let error = Diagnostic::error(name.span, format!("`{}` is declared twice", name.text));
             return self.report.add(error.related(*first, "first declared here"));
         }
-        if self.dialects.known().any(|known| known.schema.name == name.text) {
+        if self.dialects.is_defined(&name.text) {
             return self.error(name.span, format!("`{}` is defined by its dialect already", name.text));
         }
         self.require_distinct(op.fields.iter().map(|field| &field.name));

@@ -1,5 +1,8 @@
 //! The fields of ops: their types, how arguments are assigned to them, and how they are read.
 
+use std::collections::HashMap;
+use std::hash::Hash;
+
 use super::Checker;
 use super::names::{Entity, Space};
 use super::ty::{Ty, Typed};
@@ -108,10 +111,7 @@ impl Checker<'_> {
         if let Some(position) = self.fixed_operand(ops, name) {
             return Some(Typed(Expr::builtin("operand", [op, Expr::index(position)]), ty));
         }
-        let id = self.tables.fields.iter().position(|known| *known == site).unwrap_or_else(|| {
-            self.tables.fields.push(site);
-            self.tables.fields.len() - 1
-        });
+        let id = intern(site, &mut self.field_sites, &mut self.tables.fields);
         Some(Typed(Expr::builtin("field", [op, Expr::index(id)]), ty))
     }
 
@@ -185,10 +185,15 @@ impl Checker<'_> {
         if let [only] = ops {
             return Expr::builtin("is_op", [op, Expr::index(*only)]);
         }
-        let id = self.tables.op_sets.iter().position(|known| known == ops).unwrap_or_else(|| {
-            self.tables.op_sets.push(ops.to_vec());
-            self.tables.op_sets.len() - 1
-        });
+        let id = intern(ops.to_vec(), &mut self.op_sets, &mut self.tables.op_sets);
         Expr::builtin("is_op_of", [op, Expr::index(id)])
     }
+}
+
+/// The index of an item in a table, to which it is added if it is new.
+fn intern<T: Clone + Eq + Hash>(item: T, indices: &mut HashMap<T, usize>, table: &mut Vec<T>) -> usize {
+    *indices.entry(item).or_insert_with_key(|item| {
+        table.push(item.clone());
+        table.len() - 1
+    })
 }

@@ -32,7 +32,7 @@ use crate::core::{Expr, Function, Program};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::source::Span;
 use crate::syntax::ast::Item;
-use crate::tables::{Check, FunctionId, Tables};
+use crate::tables::{Check, FunctionId, OpId, Tables};
 
 pub fn check(items: &[Item], report: &mut Report, inputs: &mut Vec<PathBuf>) -> Option<Program> {
     let mut checker = Checker {
@@ -48,6 +48,8 @@ pub fn check(items: &[Item], report: &mut Report, inputs: &mut Vec<PathBuf>) -> 
         uses: Vec::new(),
         branches: Vec::new(),
         strings: HashMap::new(),
+        field_sites: HashMap::new(),
+        op_sets: HashMap::new(),
         frame: Frame::default(),
     };
     checker.load_dialects(items, inputs);
@@ -71,7 +73,10 @@ pub struct Checker<'a> {
     rules: Vec<CheckedRule>,
     uses: Vec<Use>,
     branches: Vec<Check>,
+    /// Where the items of three of the tables are.
     strings: HashMap<String, usize>,
+    field_sites: HashMap<Vec<(OpId, usize)>, usize>,
+    op_sets: HashMap<Vec<OpId>, usize>,
     frame: Frame,
 }
 

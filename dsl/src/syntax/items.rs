@@ -2,6 +2,7 @@
 
 use super::ast::{self, Body, Clause, Function, Item, Member, Parameter, Role, RuleKind, Text, TypeKind, TypeName};
 use super::{Children, Pair, Parsed, Reader, Rule, children, error};
+use crate::limits;
 
 impl Reader<'_> {
     /// Adds an item, and the items nested in it, to `items`.
@@ -17,10 +18,11 @@ impl Reader<'_> {
                 if rule == Rule::option { Item::Option(constant) } else { Item::Constant(constant) }
             }
             Rule::record => {
-                Item::Record { name: self.name(parts.take_next()), fields: self.parameters(parts.take_next()) }
+                Item::Record { name: self.name(parts.take_next()), fields: self.parameters(parts.take_next())? }
             }
             Rule::enumeration => {
-                Item::Enum { name: self.name(parts.take_next()), cases: parts.map(|case| self.name(case)).collect() }
+                let name = self.name(parts.take_next());
+                Item::Enum { name, cases: self.members(parts, |case| self.name(case))? }
             }
             Rule::family => Item::Family {
                 name: self.name(parts.take_next()),
@@ -28,7 +30,7 @@ impl Reader<'_> {
             },
             Rule::op => Item::Op(ast::OpDeclaration {
                 name: self.name(parts.take_next()),
-                fields: self.parameters(parts.take_next()),
+                fields: self.parameters(parts.take_next())?,
                 results: parts.take_if(Rule::ty).map(|ty| self.type_name(ty)),
                 property: parts.next().map(|word| self.name(word)),
             }),
@@ -110,7 +112,7 @@ impl Reader<'_> {
         let name = self.name(parts.take_next());
         let generics =
             parts.take_if(Rule::generics).into_iter().flat_map(children).map(|name| self.name(name)).collect();
-        let parameters = self.parameters(parts.take_next());
+        let parameters = self.parameters(parts.take_next())?;
         let result = parts.take_if(Rule::ty).map(|ty| self.type_name(ty));
         let body = match (elsewhere, parts.next()) {
             (Some(body), None) => body,
@@ -122,12 +124,22 @@ impl Reader<'_> {
         Ok(Function { is_shared, role, name, generics, parameters, result, body })
     }
 
-    fn parameters(&self, pair: Pair) -> Vec<Parameter> {
+    fn parameters(&self, pair: Pair) -> Parsed<Vec<Parameter>> {
         let parameter = |mut parts: Children| Parameter {
             name: self.name(parts.take_next()),
             ty: self.type_name(parts.take_next()),
         };
-        children(pair).map(children).map(parameter).collect()
+        self.members(children(pair), |own| parameter(children(own)))
+    }
+
+    fn members<T>(&self, mut parts: Children, read: impl Fn(Pair) -> T) -> Parsed<Vec<T>> {
+        let members = parts.by_ref().take(limits::MEMBERS).map(read).collect();
+        match parts.next() {
+            Some(extra) => {
+                Err(error(self.span(&extra), format!("this list is longer than the limit of {}", limits::MEMBERS)))
+            }
+            None => Ok(members),
+        }
     }
 
     pub(super) fn type_name(&self, pair: Pair) -> TypeName {
