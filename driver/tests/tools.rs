@@ -77,8 +77,10 @@ fn a_rule_file_takes_the_place_of_a_library_pass_but_not_of_mlirs() {
     let folder = Folder::new();
     folder.write("same.rules", "pass \"simplify-arith\" = walk {}");
     folder.expect(0, "meliorate-opt in.mlir --rules same.rules --simplify-arith", &["arith.addi"]);
-    folder.write("taken.rules", "pass \"cse\" = walk {}");
-    folder.expect(1, "meliorate-opt in.mlir --rules taken.rules", &["`cse` is taken"]);
+    for name in ["cse", "p", "help", "remark-format", "mlir-timing"] {
+        folder.write("taken.rules", &format!("pass \"{name}\" = walk {{}}"));
+        folder.expect(1, "meliorate-opt in.mlir --rules taken.rules", &[&format!("`{name}` is taken")]);
+    }
 }
 
 #[test]

@@ -37,6 +37,13 @@ static void findSymbols(Attribute attribute, function_ref<void(SymbolRefAttr)> f
     attribute.walkImmediateSubElements([&](Attribute part) { findSymbols(part, found); }, [](Type) {});
 }
 
+// The bound on the depth is for structs that hold themselves.
+static bool hasLayout(Type type, size_t depth) {
+  bool has = depth < 256 && isa<IntegerType, FloatType, IndexType, ComplexType, VectorType, DataLayoutTypeInterface>(type);
+  type.walkImmediateSubElements([](Attribute) {}, [&](Type part) { has = has && hasLayout(part, depth + 1); });
+  return has;
+}
+
 extern "C" {
 
 bool meliorate_has_trait(Operation *op, Trait trait) {
@@ -144,16 +151,14 @@ Attribute meliorate_indexing_maps(Operation *op, bool isVerified) {
 
 // False for a type that MLIR would abort on.
 bool meliorate_layout(Operation *anchor, Type type, Layout *out) {
-  auto hasLayout = [](Type part) {
-    return isa<IntegerType, FloatType, IndexType, ComplexType, VectorType, DataLayoutTypeInterface>(part) ? WalkResult::advance()
-                                                                                                          : WalkResult::interrupt();
-  };
-  if (type.walk(hasLayout).wasInterrupted())
-    return false;
-  DataLayout layout = DataLayout::closest(anchor);
-  *out = {int64_t(layout.getTypeSizeInBits(type).getKnownMinValue()), int64_t(layout.getTypeSize(type).getKnownMinValue()),
-          int64_t(layout.getTypeABIAlignment(type))};
-  return true;
+  if (auto vector = dyn_cast<VectorType>(type); vector && vector.getRank() == 0)
+    type = vector.getElementType();
+  return hasLayout(type, 0) && survives(anchor, [&] {
+    DataLayout layout = DataLayout::closest(anchor);
+    *out = {int64_t(layout.getTypeSizeInBits(type).getKnownMinValue()), int64_t(layout.getTypeSize(type).getKnownMinValue()),
+            int64_t(layout.getTypeABIAlignment(type))};
+    return true;
+  });
 }
 
 // Only for an integer or index type. The C API does not extend a sign past 64 bits.

@@ -28,24 +28,13 @@ use crate::{Observer, Rules};
 const STACK: usize = 512 << 20;
 
 /// `mlir-opt` registers these flags after the passes, and aborts if a pass has taken one.
-const LATER_FLAGS: [&str; 16] = [
-    "o",
-    "allow-unregistered-dialect",
-    "dump-pass-pipeline",
-    "emit-bytecode",
-    "emit-bytecode-version",
-    "irdl-file",
-    "list-passes",
-    "no-implicit-module",
-    "output-split-marker",
-    "pass-pipeline",
-    "run-reproducer",
-    "show-dialects",
-    "split-input-file",
-    "verify-diagnostics",
-    "verify-each",
-    "verify-roundtrip",
-];
+const LATER_FLAGS: &str = "\
+    allow-unregistered-dialect dump-pass-pipeline elide-resource-data-from-bytecode emit-bytecode \
+    emit-bytecode-version irdl-file list-passes load-dialect-plugin load-pass-plugin log-actions-to \
+    log-mlir-actions-filter no-implicit-module o output-split-marker p pass-pipeline profile-actions-to \
+    remark-format remark-policy remarks-filter remarks-filter-analyse remarks-filter-failed remarks-filter-missed \
+    remarks-filter-passed remarks-output-file run-reproducer show-dialects split-input-file verify-diagnostics \
+    verify-each verify-roundtrip";
 
 type Loader = fn(&Path) -> Result<Rules, String>;
 
@@ -128,7 +117,10 @@ impl Tool {
         for rules in self.rules.iter().rev() {
             let observed = observer.map_or(rules.clone(), |observer| rules.observed(observer));
             for name in rules.passes().filter(|name| names.insert(*name)) {
-                if LATER_FLAGS.contains(&name) || name.starts_with("mlir-") || observed.register_pass(name).is_err() {
+                if LATER_FLAGS.split(' ').any(|flag| flag == name)
+                    || name.starts_with("mlir-")
+                    || observed.register_pass(name).is_err()
+                {
                     return Err(format!("error: the name of the pass `{name}` is taken by a pass or a flag of MLIR's"));
                 }
             }

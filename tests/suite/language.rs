@@ -44,6 +44,19 @@ fn division_rounds_down() {
 }
 
 #[test]
+fn attributes_and_types_are_made_and_taken_apart() {
+    let output = run("--attributes", r#""my.probe"() : () -> ()"#);
+    assert!(output.contains(r#"warning: "quoted" 0.5 3 2 8 ?"#), "{output}");
+}
+
+#[test]
+fn a_sequential_pass_looks_into_other_functions() {
+    let body = "%s = func.call @square(%y) : (i32) -> i32\nreturn\n}
+        func.func @square(%n: i32) -> i32 {\n%r = arith.muli %n, %n : i32\nreturn %r : i32\n}\nfunc.func @last() {";
+    assert!(run("--inline-calls", body).contains("arith.muli %arg1, %arg1"));
+}
+
+#[test]
 fn a_commutative_op_matches_in_either_order() {
     assert_eq!(pair_becomes("--either-order", "%one, %x"), "%arg0");
     assert_eq!(pair_becomes("--either-order", "%x, %one"), "%arg0");

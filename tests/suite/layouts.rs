@@ -32,7 +32,7 @@ fn random_layout(random: &mut SmallRng, rank: usize) -> Vec<String> {
 pub fn random_case(random: &mut SmallRng, n: usize) -> (String, String) {
     let rank = random.random_range(1..=3);
     let sizes: Vec<(usize, bool)> = (0..rank)
-        .map(|_| (random.random_range(0..30) / 5 + usize::from(n % 8 != 0), random.random_bool(0.3)))
+        .map(|_| (random.random_range(0..30) / 5 + usize::from(!n.is_multiple_of(8)), random.random_bool(0.3)))
         .collect();
     let shape =
         join(sizes.iter().map(|&(size, is_dynamic)| if is_dynamic { "?x".into() } else { format!("{size}x") }), "");

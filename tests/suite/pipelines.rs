@@ -11,7 +11,7 @@ use crate::{layouts, transfers};
 fn random_programs(seed: u64) -> [String; 2] {
     let mut random = SmallRng::seed_from_u64(seed);
     let mut case = |n: usize| {
-        if n % 2 == 0 {
+        if n.is_multiple_of(2) {
             layouts::random_case(&mut random, n)
         } else {
             (transfers::random_case(&mut random, n), String::new())

@@ -149,7 +149,9 @@ fn expectation(rules: &[Rule]) -> String {
 }
 
 /// The children of a pair, without the punctuation.
-struct Children<'a>(Peekable<std::iter::Filter<pest::iterators::Pairs<'a, Rule>, fn(&Pair) -> bool>>);
+struct Children<'a>(Peekable<std::iter::Filter<pest::iterators::Pairs<'a, Rule>, PairTest>>);
+
+type PairTest = fn(&Pair) -> bool;
 
 fn children(pair: Pair) -> Children {
     Children::new(pair.into_inner())
@@ -176,7 +178,7 @@ impl<'a> Children<'a> {
                     | on_word
             )
         }
-        Children(pairs.filter(carries_meaning as fn(&Pair) -> bool).peekable())
+        Children(pairs.filter(carries_meaning as PairTest).peekable())
     }
 
     /// The next child, which the grammar requires.

@@ -102,8 +102,10 @@ impl Attr {
     }
 
     pub(crate) fn zero(ty: Type) -> Option<Attr> {
-        // SAFETY: a shaped type is a static vector or tensor.
-        (ty.element().is_none() || ty.element_count().is_some()).then(|| unsafe { meliorate_zero(ty) })?
+        let scalar = ty.element().filter(|_| ty.element_count().is_some()).unwrap_or(ty);
+        // SAFETY: it is a number type, or a static vector or tensor of one.
+        (scalar.is_index() || scalar.integer_width().or(scalar.float_width()).is_some())
+            .then(|| unsafe { meliorate_zero(ty) })?
     }
 
     /// All the elements of a static vector or tensor type, or one for all.

@@ -243,7 +243,7 @@ pub struct SegmentSlot(Name, usize, usize);
 
 impl SegmentSlot {
     #[inline]
-    pub fn read<'a>(self, op: &'a Op) -> &'a [i32] {
+    pub fn read(self, op: &Op) -> &[i32] {
         assert!(op.name() == self.0);
         // SAFETY: ops of this name have that many sizes at this offset of their properties.
         unsafe { std::slice::from_raw_parts(meliorate_properties(*op).add(self.1).cast(), self.2) }

@@ -60,7 +60,7 @@ fn pass_info<P: PassCode>(code: P) -> PassInfo {
     unsafe extern "C" fn check<P: PassCode>(state: *mut c_void, values: Slice<Str>, complain: Sink<Slice<u8>>) -> bool {
         let Err(message) = unsafe { &*state.cast::<State<P>>() }.code.check(&strings(&values)) else { return true };
         // The sink copies the text, so the lifetime that its type names does not matter.
-        { complain }.send(unsafe { &*(&raw const *message) }.into());
+        { complain }.send(unsafe { std::slice::from_raw_parts(message.as_ptr(), message.len()) }.into());
         false
     }
     unsafe extern "C" fn initialize<P: PassCode>(state: *mut c_void, context: Context) {

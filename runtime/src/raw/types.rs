@@ -93,7 +93,7 @@ impl Type {
     /// Its size and alignment by the data layout around `anchor`, if it has any.
     pub(crate) fn data_layout(self, anchor: Op) -> Option<Layout> {
         let mut layout = Layout::default();
-        meliorate_layout(anchor, self, &mut layout).then_some(layout)
+        self.context().attempt(|| meliorate_layout(anchor, self, &mut layout).then_some(layout)).ok()
     }
 
     pub(crate) fn function(context: Context, inputs: &[Type], results: &[Type]) -> Type {
