@@ -12,6 +12,10 @@
 #include <deque>
 #include <mutex>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 struct OptionInfo {
   StringRef name, doc, defaultValue;
   bool isFlag;
@@ -150,6 +154,10 @@ void meliorate_add_flag(StringRef name, StringRef doc, StringRef value, bool nee
 
 // Parses the command line, and gives the names of the input and of the output.
 void meliorate_opt_parse(ArrayRef<char *> arguments, DialectRegistry *registry, const Sink<StringRef> *sink) {
+#ifdef __GLIBC__
+  // Otherwise glibc grows a thread's heap one page at a time, and each such step stalls the other threads.
+  mallopt(M_TOP_PAD, 64 << 20);
+#endif
 #ifdef MLIR_INCLUDE_TESTS
   // As the mlir-opt of this installation does.
   ::test::registerTestDialect(*registry);

@@ -3,6 +3,7 @@
 //! Rules build beside the old ops, which stay until the end. So a rule sees the same IR when it
 //! builds as it did when the groups were planned.
 
+use meliorate_dsl::tables::RuleId;
 use rustc_hash::FxHashMap;
 
 use super::groups::{self, Member};
@@ -17,19 +18,10 @@ pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
     };
     cx.converter.changing = Some(values().collect());
 
-    let (mut replaced, mut replacements) = (Vec::new(), FxHashMap::default());
+    let (mut replaced, mut replacements) = (Vec::new(), Vec::new());
     for &(op, rule) in changes.rewrites.iter().filter(|(_, rule)| !cx.tables.rules[*rule].keeps) {
-        let Some(outcome) = cx.try_rule(rule, op)? else {
-            cx.fault =
-                Some("it matched when the groups were planned, but does not after other rules have built".into());
-            return Err(cx.report_fault());
-        };
-        if cx.finish_rewrite(outcome)? {
+        if rebuild(cx, op, rule, &mut replacements).map_err(|_| cx.report_fault())? {
             replaced.push(op);
-            for (result, &value) in op.results().zip(&cx.edit.values) {
-                replacements.insert(result, value);
-                cx.converter.stand_ins.insert(result, value);
-            }
         }
     }
 
@@ -37,35 +29,52 @@ pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
     retype_signatures(cx, &changes.members)?;
     let new_types: Vec<Type> = values().map(|value| cx.converted_type(value)).collect::<Done<_>>()?;
     values().zip(new_types).for_each(|(value, ty)| value.set_type(ty));
-    for result in replaced.iter().flat_map(|op| op.results()) {
-        result.replace_with(final_value(cx, result, &mut replacements)?);
+    let mut replacements = replacements.into_iter();
+    for op in replaced {
+        for (result, value) in op.results().zip(&mut replacements) {
+            value.inspect(|&value| result.replace_with(value));
+            if result.newest_use().is_some() {
+                cx.report(Severity::Error, op, format!("one rule erases '{}', and another uses its result", op.name()));
+                return Err(Stop);
+            }
+        }
+        op.erase();
     }
-    // Each cast is now from a type to the same type.
-    for cast in cx.converter.casts.drain() {
-        cast.results().zip(cast.operands()).for_each(|(result, input)| result.replace_with(input));
-        cast.erase();
+    remove_casts(cx).map(|()| true)
+}
+
+/// Runs a rule. If it replaces the op, this adds what each result is to become, and is true.
+fn rebuild(cx: &mut Cx, op: Op, rule: RuleId, replacements: &mut Vec<Option<Value>>) -> Done<bool> {
+    let Some(outcome) = cx.try_rule(rule, op)? else {
+        return cx.fault("it matched when the groups were planned, but does not after other rules have built");
+    };
+    if !cx.finish_rewrite(outcome)? {
+        return Ok(false);
     }
-    replaced.iter().for_each(|op| op.drop_references());
-    replaced.into_iter().for_each(Op::erase);
+    for (position, result) in op.results().enumerate() {
+        let mut value = cx.edit.values.get(position).copied();
+        let is_new = |value: &Value| value.definition().is_some_and(|definition| cx.edit.created.contains(&definition));
+        if let (Some(old), Some(block)) = (value.filter(|value| !is_new(value)), op.block()) {
+            // This value may be replaced in its turn. A cast of it follows such a change, as any user does.
+            value = Some(cx.cast(old, old.ty(), (block, Some(op)))?);
+        }
+        cx.converter.stand_ins.extend(value.filter(|value| value.ty() != result.ty()).map(|value| (result, value)));
+        replacements.push(value);
+    }
     Ok(true)
 }
 
-/// A replacement may be a result that is itself replaced.
-fn final_value(cx: &mut Cx, result: Value, replacements: &mut FxHashMap<Value, Value>) -> Done<Value> {
-    let chain: Vec<Value> = std::iter::successors(Some(result), |value| replacements.get(value).copied())
-        .take(replacements.len() + 2)
-        .collect();
-    let last = chain[chain.len() - 1];
-    if replacements.contains_key(&last) {
-        cx.report(
-            Severity::Error,
-            result.definition().unwrap_or(cx.root),
-            "the rules replace values by each other, in a cycle".into(),
-        );
-        return Err(Stop);
+/// Each cast is now from a type to the same type.
+fn remove_casts(cx: &mut Cx) -> Done {
+    for cast in std::mem::take(&mut cx.converter.casts) {
+        if cast.result(0) == cast.operand(0) {
+            cx.report(Severity::Error, cast, "the rules replace values by each other, in a cycle".into());
+            return Err(Stop);
+        }
+        cast.results().zip(cast.operands()).for_each(|(result, input)| result.replace_with(input));
+        cast.erase();
     }
-    replacements.extend(chain[..chain.len() - 1].iter().map(|&value| (value, last)));
-    Ok(last)
+    Ok(())
 }
 
 fn retype_signatures(cx: &mut Cx, members: &[Member]) -> Done {
