@@ -71,6 +71,11 @@ bool meliorate_has_trait(Operation *op, Trait trait) {
   return false;
 }
 
+// For an op that may be malformed. Its effects are found by code that takes its operands for granted.
+bool meliorate_survives_as_pure(Operation *op) {
+  return survives(op, [&] { return isMemoryEffectFree(op); });
+}
+
 // Only for an op with the trait `Constant`.
 Attribute meliorate_constant(Operation *op) {
   SmallVector<OpFoldResult, 1> folded;

@@ -56,6 +56,8 @@ pub struct Cx<'a> {
     /// The rule being tried, and the op that it is tried on.
     pub(crate) rule: RuleId,
     pub(crate) root: Op,
+    /// Under `fixpoint`, the last rule that changed something.
+    pub(crate) last_fired: RuleId,
     /// The isolated op that rules are confined to, since other threads may be in the others.
     pub(crate) unit: Option<Op>,
     steps: i64,
@@ -91,6 +93,7 @@ impl<'a> Cx<'a> {
             first_finding: 0,
             sizes: FxHashMap::default(),
             rule: 0,
+            last_fired: 0,
             root: setup.anchor,
             unit: None,
             steps: limits::STEPS,

@@ -24,3 +24,6 @@ pub const REWRITES: usize = 100_000;
 
 /// See [`REWRITES`].
 pub const REWRITES_PER_OP: usize = 50;
+
+/// How often `fixpoint` goes back from the ops of a module to the bodies of its functions.
+pub const ROUNDS: usize = 256;

@@ -2,6 +2,7 @@
 
 use meliorate::melior::ir::Module;
 use meliorate::melior::{GreedyRewriteDriverConfig, RewritePatternSet, apply_patterns_and_fold_greedily};
+use meliorate_cli::Interpreted;
 
 use crate::support::{both_back_ends, try_apply};
 
@@ -47,6 +48,21 @@ fn both_back_ends_report_each_fault() {
     });
     assert_eq!(compiled, interpreted);
     insta::assert_snapshot!(compiled);
+}
+
+#[test]
+fn rules_on_a_function_and_in_its_body_that_undo_each_other_are_stopped() {
+    let text = r#"use dialect func;
+        op my.mark();
+        pass "see-saw" = fixpoint {
+            rule marks: op @ func.func(body = [block(_, [func.return()])]) => {
+                func.func(op.sym_name, op.function_type) do { my.mark(); func.return(); };
+            }
+            rule unmarks: my.mark() => {}
+        }"#;
+    let rules = Interpreted::from_text("see_saw.rules".as_ref(), text).unwrap().rules;
+    let errors = try_apply(&[rules], "--see-saw", "func.func @f() { return }").unwrap_err();
+    assert!(errors.contains("do not settle") && errors.contains("`marks` (see_saw.rules:4:18)"), "{errors}");
 }
 
 #[test]

@@ -85,3 +85,19 @@ fn a_call_that_cannot_see_its_declaration_is_a_located_error() {
     let errors = try_apply(&meliorate_patterns::all(), "--memref-to-llvm", &program).unwrap_err();
     assert!(errors.starts_with("// input.mlir:3:6: error: "), "{errors}");
 }
+
+/// Every built-in that a verifier can reach must take an op that lacks all its parts.
+#[test]
+fn a_verifier_can_ask_anything_of_a_malformed_op() {
+    let text = r#"use dialect arith, linalg, memref;
+        pass "ask" = verify {
+            verify effects: op => note(op, "{has_trait(op, .no_memory_effect)} {indexing_maps(op)} {malformed(op)}");
+            verify constants: op => for constant(n) in op.results { note(op, "{n}"); }
+            verify fields: op @ memref.load(_, [_]) | op @ linalg.fill([_], _) => error(op, "it cannot match");
+        }"#;
+    let rules = meliorate_cli::Interpreted::from_text("ask.rules".as_ref(), text).unwrap().rules;
+    let names = ["arith.constant", "memref.load", "memref.store", "linalg.fill", "linalg.generic", "scf.for"];
+    let ops = names.map(|name| format!("\"{name}\"() : () -> i32\n")).concat();
+    let output = try_apply(&[rules], "--mlir-very-unsafe-disable-verifier-on-parsing --ask", &ops).unwrap();
+    assert_eq!(output.matches("remark:").count(), 1 + names.len(), "{output}");
+}

@@ -146,6 +146,11 @@ impl Checker<'_> {
                 }
             });
         }
+        // A dialect must not be loaded while threads run, so those that types and attributes may name come first.
+        for text in &self.tables.strings {
+            let words = text.split(['!', '#']).skip(1).filter_map(|rest| rest.split(['.', '<']).next());
+            dialects.extend(words.filter(|word| crate::ods::installed_dialects().contains(word)).map(String::from));
+        }
         self.tables.dialects = dialects.into_iter().collect();
         self.tables.functions = self.functions.len();
         Some(Program { tables: self.tables, functions: self.functions, branches: self.branches })

@@ -126,7 +126,8 @@ pub fn has_trait(op: Val, wanted: Val, cx: &mut Cx) -> Outcome {
     if matches!(wanted, Trait::NoMemoryEffect) && op.region_count() > 0 {
         cx.look_into(op)?;
     }
-    Ok(op.has(wanted).into())
+    let is_wary = matches!(wanted, Trait::NoMemoryEffect) && cx.setup.is_verifier();
+    Ok(if is_wary { op.is_surely_pure() } else { op.has(wanted) }.into())
 }
 
 /// The interface takes the op's structure for granted, so a malformed op has no maps.

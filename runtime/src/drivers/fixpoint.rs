@@ -6,6 +6,7 @@ use meliorate_dsl::tables::RuleId;
 
 use super::traverse::Scope;
 use crate::cx::{Cx, Done, Stop};
+use crate::edit::Reach;
 use crate::limits;
 use crate::raw::{Op, Severity, Trait, Value};
 
@@ -58,13 +59,18 @@ impl Budget {
 /// so that a change which travels backwards does not take a sweep for each step.
 pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
     let (mut ops, mut is_changed) = (Vec::new(), false);
-    scope.inner_first(|op| ops.push(op));
+    let mut is_ordered = is_in_order(scope.top);
+    scope.inner_first(|op| {
+        is_ordered &= op.region_count() == 0 || is_in_order(op);
+        ops.push(op);
+    });
     let mut sweep = Sweep {
         budget: Budget::new(ops.len()),
         pending: Vec::new(),
         erased: Vec::new(),
         is_changed: false,
         is_first: true,
+        is_ordered,
     };
     loop {
         let outcome = ops.iter().try_for_each(|&op| sweep.settle(cx, op));
@@ -73,7 +79,7 @@ pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
         if !std::mem::take(&mut sweep.is_changed) {
             break;
         }
-        (is_changed, sweep.is_first) = (true, false);
+        (is_changed, sweep.is_first, sweep.is_ordered) = (true, false, false);
         sweep.budget.spent += ops.len() / 4;
         ops.clear();
         scope.inner_first(|op| ops.push(op));
@@ -84,6 +90,11 @@ pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
     Ok(is_changed)
 }
 
+/// Whether each value in an op's own regions stands before its uses.
+fn is_in_order(op: Op) -> bool {
+    !op.has(Trait::MayBeGraph) && op.regions().all(|region| region.blocks().nth(1).is_none())
+}
+
 struct Sweep {
     budget: Budget,
     /// Ops to come back to, and whether to try the rules on them or only to see if they are dead.
@@ -92,6 +103,8 @@ struct Sweep {
     erased: Vec<Op>,
     is_changed: bool,
     is_first: bool,
+    /// Whether all erased ops are behind the sweep. They are then freed at once, while they are in the cache.
+    is_ordered: bool,
 }
 
 impl Sweep {
@@ -116,7 +129,8 @@ impl Sweep {
                     continue;
                 }
                 self.budget.spend(cx)?;
-                self.is_changed = true;
+                self.is_ordered &= cx.edit.reach < Reach::Anywhere && cx.edit.blocks.is_empty();
+                (self.is_changed, cx.last_fired) = (true, cx.rule);
                 if !self.is_first {
                     self.pending.push((op, true));
                     self.pending.extend(op.results().flat_map(Value::users).map(|user| (user, true)));
@@ -130,6 +144,9 @@ impl Sweep {
                     self.erase(op);
                 }
             }
+        }
+        if self.is_ordered {
+            self.erased.drain(..).for_each(Op::erase);
         }
         Ok(())
     }

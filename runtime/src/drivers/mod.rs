@@ -16,9 +16,10 @@ use meliorate_dsl::tables::Driver;
 pub use self::select::Selector;
 use self::traverse::Scope;
 pub use self::traverse::for_each_nested;
-use crate::cx::{Cx, Done};
+use crate::cx::{Cx, Done, Stop};
 use crate::findings::{self, Finding};
-use crate::raw::Op;
+use crate::limits;
+use crate::raw::{Op, Severity};
 use crate::setup::Setup;
 use crate::symbols::{self, Declaration};
 
@@ -44,15 +45,27 @@ pub fn run(setup: &Setup) -> bool {
 
     let mut cx = Cx::new(setup);
     let mut is_running = cx.guarded(|cx| drive(cx, outside)).is_ok();
+    let mut rounds = 0;
     while is_running && !is_whole {
         is_running = run_units(setup, &traverse::units(setup.anchor), drive, &mut cx.findings);
         // Under `fixpoint`, a rule on a function may apply once the body has changed.
-        cx.symbols = Default::default();
-        is_running =
-            is_running && pass.driver == Driver::Fixpoint && cx.guarded(|cx| drive(cx, outside)).unwrap_or(false);
+        (cx.symbols, rounds) = (Default::default(), rounds + 1);
+        let again = |cx: &mut Cx| if rounds < limits::ROUNDS { drive(cx, outside) } else { Err(report_rounds(cx)) };
+        is_running = is_running && pass.driver == Driver::Fixpoint && cx.guarded(again).unwrap_or(false);
     }
     cx.erase_unused_casts();
     findings::emit(cx.findings.drain(..))
+}
+
+fn report_rounds(cx: &mut Cx) -> Stop {
+    let (rule, limit) = (&cx.tables.rules[cx.last_fired], limits::ROUNDS);
+    let message = format!(
+        "the rules do not settle within the limit of {limit} rounds between the module and its functions; \
+         this keeps firing: `{}` ({})",
+        rule.name, rule.place
+    );
+    cx.report(Severity::Error, cx.setup.anchor, message);
+    Stop
 }
 
 /// What rewriting one function left to be done in order.

@@ -146,6 +146,7 @@ unsafe extern "C" {
     pub safe fn meliorate_lacks_terminator(block: Block) -> bool;
 
     pub safe fn meliorate_has_trait(op: Op, wanted: Trait) -> bool;
+    pub safe fn meliorate_survives_as_pure(op: Op) -> bool;
     pub fn meliorate_constant(op: Op) -> Option<Attr>;
     pub safe fn meliorate_flows(op: Op, sink: Sink<Flow>);
     pub fn meliorate_call_arguments(op: Op, start: &mut usize, count: &mut usize);

@@ -109,6 +109,11 @@ impl Op {
         meliorate_has_trait(self, wanted)
     }
 
+    /// As `has(Trait::NoMemoryEffect)`, for an op that MLIR has not verified.
+    pub(crate) fn is_surely_pure(self) -> bool {
+        self.context().attempt(|| meliorate_survives_as_pure(self).then_some(())).is_ok()
+    }
+
     pub(crate) fn constant(self) -> Option<Attr> {
         // SAFETY: the op is a constant.
         self.has(Trait::Constant).then(|| unsafe { meliorate_constant(self) })?
