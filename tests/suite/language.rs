@@ -28,7 +28,7 @@ fn keywords_and_strings_stay_text() {
     let output = run("--fn='crate=match-all numbers=3,-4'", r#""my.probe"(%x) : (i32) -> ()"#);
     let expected = r#"{label = "\22{}\\ */ //\0A1 \C3\A9 match-all [3, -4]", "odd \22name\22" = 6 : i8}"#;
     assert!(output.contains(expected), "{output}");
-    let _pass = compiled::r#fn();
+    meliorate::melior::pass::PassManager::new(&meliorate::context()).add_pass(compiled::r#fn());
 }
 
 #[test]
