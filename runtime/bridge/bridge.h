@@ -11,6 +11,12 @@
 
 using namespace mlir;
 
+// While one of these lives, LLVM's crash recovery has the process's signal handlers.
+struct CrashHandlers {
+  CrashHandlers();
+  ~CrashHandlers();
+};
+
 // Runs a call into MLIR's code for an op. If that crashes, it gives false and a diagnostic.
 bool survives(Operation *op, function_ref<bool()> call);
 

@@ -29,17 +29,24 @@ static void insert(Operation *op, Block *block, Operation *before) {
   block->getOperations().insert(before ? before->getIterator() : block->end(), op);
 }
 
-// Some of MLIR's verifiers crash on an op that they should reject. Such a crash becomes a diagnostic.
-// The process has its own signal handlers back as soon as no thread is in here.
-bool survives(Operation *op, function_ref<bool()> call) {
-  static std::mutex mutex;
-  static size_t callers = 0;
-  if (std::lock_guard<std::mutex> guard(mutex); callers++ == 0)
+static std::mutex recoveryMutex;
+static size_t recoveryHolders = 0;
+
+CrashHandlers::CrashHandlers() {
+  if (std::lock_guard<std::mutex> guard(recoveryMutex); recoveryHolders++ == 0)
     llvm::CrashRecoveryContext::Enable();
+}
+
+CrashHandlers::~CrashHandlers() {
+  if (std::lock_guard<std::mutex> guard(recoveryMutex); --recoveryHolders == 0)
+    llvm::CrashRecoveryContext::Disable();
+}
+
+// Some of MLIR's verifiers crash on an op that they should reject.
+bool survives(Operation *op, function_ref<bool()> call) {
+  CrashHandlers handlers;
   bool result = false;
   bool isAlive = llvm::CrashRecoveryContext().RunSafely([&] { result = call(); });
-  if (std::lock_guard<std::mutex> guard(mutex); --callers == 0)
-    llvm::CrashRecoveryContext::Disable();
   if (!isAlive)
     emitError(op->getLoc(), "MLIR's own code for it crashes on these operands, attributes and types");
   return isAlive && result;

@@ -34,6 +34,9 @@ struct PassInfoFromRust {
 
 namespace {
 
+// Whether this is an -opt tool, and not a library in a host.
+bool ownsProcess = false;
+
 using SharedInfo = std::shared_ptr<const PassInfoFromRust>;
 
 SharedInfo share(const PassInfoFromRust *info) {
@@ -72,6 +75,8 @@ public:
   LogicalResult initialize(MLIRContext *context) override { return info->initialize(info->state, context), success(); }
 
   void runOnOperation() override {
+    // Changing the handlers for each new kind of op is slow. But a host's own must not be away for long.
+    auto handlers = ownsProcess ? std::make_unique<CrashHandlers>() : nullptr;
     if (!info->run(info->state, getOperation(), values()))
       signalPassFailure();
   }
@@ -154,6 +159,7 @@ void meliorate_add_flag(StringRef name, StringRef doc, StringRef value, bool nee
 
 // Parses the command line, and gives the names of the input and of the output.
 void meliorate_opt_parse(ArrayRef<char *> arguments, DialectRegistry *registry, const Sink<StringRef> *sink) {
+  ownsProcess = true;
 #ifdef __GLIBC__
   // Otherwise glibc grows a thread's heap one page at a time, and each such step stalls the other threads.
   mallopt(M_TOP_PAD, 64 << 20);

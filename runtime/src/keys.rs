@@ -1,21 +1,26 @@
 //! Tables keyed by values of the language.
 
-use std::hash::Hasher;
 use std::ops::Range;
 
 use hashbrown::HashTable;
-use rustc_hash::FxHasher;
 
 use crate::val::Val;
 
 /// Adds words that stand for exactly this value. It gives up, and is false, once the key is too long.
-#[inline]
+#[inline(always)]
 pub fn push_key(key: &mut Vec<u64>, value: Val, most_words: usize) -> bool {
-    key.extend_from_slice(&value.words());
+    // An address is never as small as a tag, so it needs none.
+    let [tag, word] = value.words();
     match value {
-        Val::List(_) | Val::Str(_) => push_content(key, value, most_words),
-        _ => true,
+        Val::None | Val::Keep | Val::False | Val::True => key.push(tag),
+        Val::Int(_) | Val::Float(_) => key.extend_from_slice(&[tag, word]),
+        Val::List(_) | Val::Str(_) => {
+            key.push(word << 8 | tag | 1 << 63);
+            return push_content(key, value, most_words);
+        }
+        _ => key.push(word),
     }
+    true
 }
 
 fn push_content(key: &mut Vec<u64>, value: Val, most_words: usize) -> bool {
@@ -41,11 +46,12 @@ impl<T> Default for Keyed<T> {
     }
 }
 
+/// Keys are addresses and small numbers, which one multiplication at the end spreads well enough.
 #[inline]
 fn hash(key: &[u64]) -> u64 {
-    let mut hasher = FxHasher::default();
-    key.iter().for_each(|&word| hasher.write_u64(word));
-    hasher.finish()
+    let folded = key.iter().fold(0_u64, |folded, &word| folded.rotate_left(23).wrapping_add(word));
+    let product = u128::from(folded) * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64
 }
 
 impl<T> Keyed<T> {

@@ -53,6 +53,8 @@ impl Checker<'_> {
         });
         // A dialect from the user's own file takes the place of an installed one.
         let (own, installed): (Vec<_>, Vec<_>) = uses.partition(|(_, file, _)| file.is_some());
+        let names = installed.iter().map(|(name, ..)| name.text.as_str());
+        ods::preload(names.filter(|name| own.iter().all(|(own, ..)| own.text != *name)).collect());
         for (name, file, includes) in own.into_iter().chain(installed) {
             if !self.in_prelude(name.span) {
                 self.dialects.used.insert(name.text.clone());

@@ -4,11 +4,11 @@ mod cache;
 mod discover;
 mod records;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use serde::{Deserialize, Serialize};
 
@@ -67,6 +67,13 @@ pub fn installed(name: &str) -> Result<Option<Arc<Dialect>>, String> {
         Ok(dialect)
     })?;
     Ok(Some(loaded().entry(name.into()).or_insert(Arc::new(dialect)).clone()))
+}
+
+/// Reads installed dialects side by side, so that [`installed`] finds them ready. Errors are left for it to report.
+pub fn preload(mut names: BTreeSet<&str>) {
+    let known = installed_dialects();
+    names.retain(|name| known.contains(name));
+    thread::scope(|scope| names.iter().for_each(|name| _ = scope.spawn(|| installed(name))));
 }
 
 /// A dialect from the user's own file. Every file that this reads is added to `inputs`.

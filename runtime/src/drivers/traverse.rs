@@ -31,6 +31,7 @@ impl Scope {
         stacker::maybe_grow(64 << 10, 1 << 20, || {
             for block in self.top.blocks() {
                 for op in Block::ops(block) {
+                    op.prefetch_followers();
                     let mark = visitor.enter(op);
                     if op.region_count() > 0 && (self.enters_units || !is_unit(op)) {
                         Scope { top: op, ..self }.visit(visitor);

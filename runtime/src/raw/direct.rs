@@ -55,6 +55,17 @@ impl Op {
         }
     }
 
+    /// Asks the processor for the memory a few ops further on, where the parser has put the next ones.
+    #[inline(always)]
+    pub(crate) fn prefetch_followers(self) {
+        #[cfg(target_arch = "x86_64")]
+        for line in 0..4 {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: a prefetch reads nothing, so any address will do.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(self.0.as_ptr().wrapping_byte_add(1536 + 64 * line).cast()) };
+        }
+    }
+
     /// The list of a block's ops is a ring through the block itself.
     #[inline(always)]
     pub(crate) fn next(self) -> Option<Op> {
