@@ -116,6 +116,29 @@ fn malformed_files_get_a_located_error() {
 }
 
 #[test]
+fn files_saved_on_windows_give_the_same_result() {
+    let folder = Folder::new();
+    fs::create_dir(folder.0.path().join("shared ods")).unwrap();
+    let files = [
+        ("shared ods/Base.td", "include \"mlir/IR/OpBase.td\"\ndef My : Dialect { let name = \"my\"; }\n"),
+        (
+            "My.td",
+            "include \"Base.td\"\ndef My_Same : Op<My, \"same\"> { let arguments = (ins I32:$x); let results = (outs I32); }\n",
+        ),
+        (
+            "my.rules",
+            "use dialect my from \"My.td\" include \"shared ods\";\npass \"tidy\" = walk { rule r: my.same(x) => x; }\n",
+        ),
+        ("in.mlir", "func.func @f(%x: i32) -> i32 {\n%y = \"my.same\"(%x) : (i32) -> i32\nreturn %y : i32\n}\n"),
+    ];
+    let outputs = [("", "\n"), ("\u{feff}", "\r\n")].map(|(mark, line_end)| {
+        files.iter().for_each(|(name, text)| folder.write(name, &format!("{mark}{}", text.replace('\n', line_end))));
+        folder.run(0, "meliorate-opt --allow-unregistered-dialect --rules my.rules --tidy in.mlir")
+    });
+    assert!(outputs[0].contains("return %arg0") && outputs[0] == outputs[1], "{outputs:?}");
+}
+
+#[test]
 fn the_interpreter_refuses_an_extern_fn() {
     let folder = Folder::new();
     folder.write(

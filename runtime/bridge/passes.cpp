@@ -7,7 +7,11 @@
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
+#include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/ToolOutputFile.h"
 
 #include <deque>
 #include <mutex>
@@ -174,7 +178,22 @@ void meliorate_opt_parse(ArrayRef<char *> arguments, DialectRegistry *registry, 
 }
 
 bool meliorate_opt_run(const ArrayRef<char *> *arguments, DialectRegistry *registry, StringRef input, StringRef output) {
-  return succeeded(MlirOptMain(arguments->size(), const_cast<char **>(arguments->data()), input, output, *registry));
+  int count = arguments->size();
+  char **words = const_cast<char **>(arguments->data());
+  MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
+  if (config.shouldShowDialects() || config.shouldListPasses())
+    return succeeded(MlirOptMain(count, words, input, output, *registry));
+
+  // The files are opened here because MLIR's lexer rejects a byte-order mark.
+  llvm::InitLLVM process(count, words);
+  std::string problem;
+  std::unique_ptr<llvm::MemoryBuffer> source = openInputFile(input, &problem);
+  std::unique_ptr<llvm::ToolOutputFile> target = source ? openOutputFile(output, &problem) : nullptr;
+  if (!target)
+    return llvm::errs() << problem << "\n", false;
+  if (StringRef text = source->getBuffer(); text.consume_front("\xef\xbb\xbf"))
+    source = llvm::MemoryBuffer::getMemBufferCopy(text, source->getBufferIdentifier());
+  return succeeded(MlirOptMain(target->os(), std::move(source), *registry, config)) && (target->keep(), true);
 }
 
 } // extern "C"

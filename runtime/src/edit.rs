@@ -33,6 +33,8 @@ pub struct Edit {
     pub created: Vec<Op>,
     /// Whether the pass may have rules for one of those ops, or find it illegal.
     pub has_unsettled: bool,
+    /// Those that have the root's name, and were not copied with a region.
+    pub namesakes: Vec<Op>,
     pub unverified: Vec<Op>,
     /// The blocks that were made or cut.
     pub blocks: Vec<Block>,
@@ -51,6 +53,7 @@ impl Edit {
             outer,
             reach: Reach::Operands,
             has_unsettled: false,
+            namesakes: Vec::new(),
             created,
             unverified,
             blocks,
@@ -63,6 +66,7 @@ impl Edit {
     pub fn start(&mut self, root: Op) {
         (self.location, self.place) = (root.location(), root.block().map(|block| (block, Some(root))));
         self.has_unsettled = false;
+        self.namesakes.clear();
         self.outer.clear();
         self.created.clear();
         self.unverified.clear();

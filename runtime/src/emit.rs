@@ -69,6 +69,9 @@ pub fn build(index: usize, arguments: &[Val], cx: &mut Cx) -> Outcome {
     let op =
         prototype.instantiate(cx.edit.location, &cx.prototypes.operands, &cx.prototypes.successors, cx.edit.place());
     cx.add_created(op, is_new)?;
+    if op.name() == cx.root.name() {
+        cx.edit.namesakes.push(op);
+    }
     if let Some(original) = original.filter(|original| original.region_count() > 0) {
         cx.copy_regions(original, op)?;
     }

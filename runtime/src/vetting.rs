@@ -60,9 +60,10 @@ impl Cx<'_> {
         for position in 0..given {
             let (Some(result), found) = (root.result(position), self.edit.values[position].ty()) else { continue };
             if !self.may_replace(result, found)? {
+                let (old, new) = (result.ty(), self.converted_type(result)?);
+                let change = if new == old { String::new() } else { format!(", which becomes `{new}`,") };
                 return self.fault(format_args!(
-                    "it replaces a result of type `{}` with a value of type `{found}`",
-                    result.ty()
+                    "it replaces a result of type `{old}`{change} with a value of type `{found}`"
                 ));
             }
         }

@@ -57,6 +57,17 @@ fn a_sequential_pass_looks_into_other_functions() {
 }
 
 #[test]
+fn an_implicit_terminator_with_one_operand_yields_the_body() {
+    assert!(run("--implicit-yield", "%t = tensor.splat %y : tensor<2xi32>").contains("tensor.yield %arg1 : i32"));
+}
+
+#[test]
+fn a_conversion_can_build_its_root_again_with_the_new_types() {
+    let output = run("--widen", "%a = arith.addi %x, %y : i32\n%b = arith.addi %a, %a : i32");
+    assert!(output.contains("%1 = arith.addi %0, %0 : i64") && !output.contains("cast"), "{output}");
+}
+
+#[test]
 fn a_commutative_op_matches_in_either_order() {
     assert_eq!(pair_becomes("--either-order", "%one, %x"), "%arg0");
     assert_eq!(pair_becomes("--either-order", "%x, %one"), "%arg0");

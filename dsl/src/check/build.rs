@@ -198,8 +198,7 @@ impl Checker<'_> {
             self.pattern(pattern, Typed(arguments.clone().part(position), ty), Rebinding::Hides, &mut matcher);
         }
         let mut code = vec![self.bind_or_fault(matcher, region.body.span, arguments)];
-        let yields = terminator
-            .and_then(|op| self.tables.ops[op].parts(Part::Operand).find(|(_, arity)| **arity == Arity::Variadic));
+        let yields = terminator.and_then(|op| self.tables.ops[op].parts(Part::Operand).next());
         let yields = yields.map(|(field, _)| Slot::Operands(field));
         let body = self.expect(&region.body, if yields.is_some() { &Ty::Values } else { &Ty::Unit });
         let body = self.frame.share(body, |setup| code.push(setup));

@@ -58,12 +58,12 @@ pub fn op_files(dialect: &str) -> Result<Vec<PathBuf>, String> {
     Ok(candidates.keys().filter(|path| !is_included(path)).map(|path| path.to_path_buf()).collect())
 }
 
-/// Adds the files that `file` includes from `folders`, at any depth, to `found`.
-pub fn included_files(file: &Path, folders: &[PathBuf], found: &mut Vec<PathBuf>) {
-    for name in includes(&fs::read_to_string(file).unwrap_or_default()) {
+/// Adds the files that `file` includes from `folders`, at any depth, to `found`, each with the name that includes it.
+pub fn included_files(file: &Path, folders: &[PathBuf], found: &mut Vec<(PathBuf, PathBuf)>) {
+    for name in includes(fs::read_to_string(file).unwrap_or_default().trim_start_matches('\u{feff}')) {
         let path = folders.iter().find_map(|folder| fs::canonicalize(folder.join(name)).ok());
-        if let Some(path) = path.filter(|path| !found.contains(path)) {
-            found.push(path.clone());
+        if let Some(path) = path.filter(|path| found.iter().all(|(_, known)| known != path)) {
+            found.push((name.into(), path.clone()));
             included_files(&path, folders, found);
         }
     }
@@ -92,7 +92,7 @@ fn scan(include: &Path) -> Result<Index, String> {
 }
 
 fn includes(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter_map(|line| line.strip_prefix("include \"")?.split('"').next())
+    text.lines().filter_map(|line| line.trim_start().strip_prefix("include \"")?.split('"').next())
 }
 
 fn first_word(text: &str) -> &str {

@@ -5,10 +5,10 @@ mod discover;
 mod records;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::{env, fs, thread};
+use std::{env, fs, io, thread};
 
 use serde::{Deserialize, Serialize};
 
@@ -62,7 +62,7 @@ pub fn installed(name: &str) -> Result<Option<Arc<Dialect>>, String> {
     let dialect = cache::dialect(name, fingerprint, || {
         let mut dialect = Dialect::default();
         for file in discover::op_files(name)? {
-            records::read(&tablegen(&file, &[file.with_file_name(".")], None)?, name, &mut dialect)?;
+            records::read(&tablegen(&file, &[file.with_file_name(".")])?, name, &mut dialect)?;
         }
         Ok(dialect)
     })?;
@@ -78,19 +78,39 @@ pub fn preload(mut names: BTreeSet<&str>) {
 
 /// A dialect from the user's own file. Every file that this reads is added to `inputs`.
 pub fn from_file(name: &str, file: &Path, includes: &[PathBuf], inputs: &mut Vec<PathBuf>) -> Result<Dialect, String> {
-    inputs.push(fs::canonicalize(file).map_err(|error| format!("cannot read `{}`: {error}", file.display()))?);
-    let mut includes = includes.to_vec();
-    includes.push(file.with_file_name("."));
+    let cannot_read = |error: io::Error| format!("cannot read `{}`: {error}", file.display());
+    let mut folders = [includes, &[file.with_file_name(".")]].concat();
+    let mut files = vec![(file.file_name().unwrap_or_default().into(), fs::canonicalize(file).map_err(cannot_read)?)];
+    discover::included_files(file, &folders, &mut files);
+    inputs.extend(files.iter().map(|(_, path)| path.clone()));
+
+    let copies = copies_without_mark(&files).map_err(cannot_read)?;
+    folders.insert(0, copies.path().into());
+    let root = Some(copies.path().join(&files[0].0)).filter(|copy| copy.is_file()).unwrap_or(file.into());
     let mut dialect = Dialect::default();
-    records::read(&tablegen(file, &includes, Some(inputs))?, name, &mut dialect)?;
+    records::read(&tablegen(&root, &folders)?, name, &mut dialect)?;
     if dialect.ops.is_empty() {
         return Err(format!("`{}` defines no op of a dialect `{name}`", file.display()));
     }
     Ok(dialect)
 }
 
+/// TableGen rejects a byte-order mark. This folder has each file that starts with one, without it, by its name.
+fn copies_without_mark(files: &[(PathBuf, PathBuf)]) -> io::Result<tempfile::TempDir> {
+    let folder = tempfile::tempdir()?;
+    for (name, path) in
+        files.iter().filter(|(name, _)| name.components().all(|part| matches!(part, Component::Normal(_))))
+    {
+        if let Some(text) = fs::read(path)?.strip_prefix("\u{feff}".as_bytes()) {
+            fs::create_dir_all(folder.path().join(name).with_file_name(""))?;
+            fs::write(folder.path().join(name), text)?;
+        }
+    }
+    Ok(folder)
+}
+
 /// The records of a `.td` file, as JSON.
-fn tablegen(file: &Path, includes: &[PathBuf], inputs: Option<&mut Vec<PathBuf>>) -> Result<Vec<u8>, String> {
+fn tablegen(file: &Path, includes: &[PathBuf]) -> Result<Vec<u8>, String> {
     let prefix = mlir_prefix()?;
     let tool = prefix.join("bin/llvm-tblgen");
     let mut command = Command::new(&tool);
@@ -99,9 +119,6 @@ fn tablegen(file: &Path, includes: &[PathBuf], inputs: Option<&mut Vec<PathBuf>>
     }
     let output = command.args(["--dump-json", "--"]).arg(file).output();
     let output = output.map_err(|error| format!("cannot run `{}`: {error}", tool.display()))?;
-    if let Some(inputs) = inputs {
-        discover::included_files(file, includes, inputs);
-    }
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr);
         return Err(format!("TableGen rejects `{}`:\n{}", file.display(), complaint.trim_end()));

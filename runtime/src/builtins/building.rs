@@ -44,6 +44,9 @@ fn require_open((block, before): Place, cx: &mut Cx) -> Done {
     if before.is_some_and(|op| op.block() != Some(block)) {
         return cx.fault("it builds before an op that is not in the place's block");
     }
+    if before.is_none() && block.last().is_some_and(|last| last != cx.root && last.has(Trait::Terminator)) {
+        return cx.fault("it builds after the terminator of a block");
+    }
     if holders().any(|op| op == cx.root) {
         return cx.fault("it builds inside the op that it matched");
     }

@@ -96,7 +96,11 @@ impl<'a> Conversion<'a> {
     fn queue_created(&mut self, cx: &mut Cx<'a>) {
         for position in (0..cx.edit.created.len()).rev() {
             let op = cx.edit.created[position];
-            let treatment = cx.treatment(op);
+            let mut treatment = cx.treatment(op);
+            // A rule that builds its root again, with the new types, has finished with it.
+            if cx.edit.namesakes.pop_if(|namesake| *namesake == op).is_some() && !treatment.is_illegal {
+                treatment.plan = None;
+            }
             let is_waiting = || op.ancestors().any(|op| cx.symbols.is_holder(op));
             if (self.signatures || !treatment.is_settled()) && !is_waiting() {
                 self.fresh.push((op, treatment));
@@ -133,6 +137,7 @@ impl<'a> Conversion<'a> {
             }
             self.fresh.retain(|(op, _)| !gone.contains(op));
             cx.edit.created.retain(|op| !gone.contains(op));
+            cx.edit.namesakes.retain(|op| !gone.contains(op));
         }
         cx.converter.casts.remove(&root);
         root.erase();
