@@ -117,6 +117,11 @@ pub fn op_next(op: Val, cx: &mut Cx) -> Outcome {
     Ok(op.op().next().into())
 }
 
+pub fn op_successors(op: Val, cx: &mut Cx) -> Outcome {
+    cx.edit.widen(Reach::Regions);
+    cx.gather(op.op().successors())
+}
+
 pub fn attribute(op: Val, name: Val, _: &mut Cx) -> Outcome {
     Ok(op.op().attribute(&name.text()).into())
 }
