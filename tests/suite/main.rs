@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod descriptors;
 mod docs;
 mod faults;
 mod identities;
