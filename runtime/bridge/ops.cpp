@@ -127,6 +127,18 @@ Block *meliorate_split_block(Block *block, Operation *before) {
   return block->splitBlock(before ? before->getIterator() : block->end());
 }
 
+// The new block takes the ops before the cut, and the arguments and the predecessors too.
+Block *meliorate_split_off_head(Block *block, Operation *cut) {
+  auto *head = new Block();
+  head->insertBefore(block);
+  head->getOperations().splice(head->end(), block->getOperations(), block->begin(), cut->getIterator());
+  head->arguments.swap(block->arguments);
+  for (BlockArgument argument : head->arguments)
+    argument.getImpl()->owner = head;
+  block->replaceAllUsesWith(head);
+  return head;
+}
+
 Operation *meliorate_last_op(Block *block) { return block->empty() ? nullptr : &block->back(); }
 
 // Drops the op's own uses, and those of the ops in it.

@@ -180,5 +180,8 @@ impl Cx<'_> {
             > 0
         {}
         self.converter.casts.clear();
+        // Clearing takes time for all the room that a table has, so one long function must not leave it large.
+        self.converter.casts.shrink_to(1024);
+        self.converter.stand_ins.shrink_to(1024);
     }
 }

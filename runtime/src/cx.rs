@@ -13,9 +13,10 @@ use crate::findings::Finding;
 use crate::limits;
 use crate::memo::Memo;
 use crate::observe::Miss;
-use crate::raw::{Heap, Op, Severity};
+use crate::raw::{Block, Heap, Op, Severity};
 use crate::setup::Setup;
 use crate::sharing::Sharing;
+use crate::splitting::Handles;
 use crate::symbols::Symbols;
 use crate::val::Val;
 
@@ -47,6 +48,7 @@ pub struct Cx<'a> {
     pub(crate) converter: Converter,
     pub(crate) symbols: Symbols,
     pub(crate) edit: Edit,
+    pub(crate) handles: Handles,
     pub(crate) findings: Vec<Finding>,
     /// Where the findings of the current rule start.
     pub(crate) first_finding: usize,
@@ -89,6 +91,7 @@ impl<'a> Cx<'a> {
             converter: Converter::default(),
             symbols: Symbols::default(),
             edit: Edit::new(setup.anchor),
+            handles: Handles::default(),
             findings: Vec::new(),
             first_finding: 0,
             sizes: FxHashMap::default(),
@@ -125,6 +128,7 @@ impl<'a> Cx<'a> {
         (self.root, self.steps, self.depth, self.has_matched) = (op, limits::STEPS, 0, false);
         self.collected.clear();
         self.heap.reset();
+        self.handles.reset();
     }
 
     /// Turns the fault into an error that names the rule and the op.
@@ -191,6 +195,18 @@ impl<'a> Cx<'a> {
     /// A list of items whose number is not known beforehand.
     pub(crate) fn gather<T: Into<Val>>(&mut self, items: impl Iterator<Item = T>) -> Outcome {
         self.list(items.collect::<smallvec::SmallVec<[T; 16]>>())
+    }
+
+    pub(crate) fn block(&self, value: Val) -> Block {
+        self.handles.block(value.handle())
+    }
+
+    pub(crate) fn handle(&self, block: impl Into<Option<Block>>) -> Val {
+        block.into().map(|block| self.handles.of(block)).into()
+    }
+
+    pub(crate) fn handle_list(&mut self, blocks: impl Iterator<Item = Block>) -> Outcome {
+        self.map(blocks, |cx, block| Ok(cx.handle(block)))
     }
 
     /// A list of the results of a function that may itself make lists.

@@ -92,6 +92,11 @@ impl Edit {
         self.place = Some(place);
     }
 
+    /// Makes the places at the end of one block those at the end of another.
+    pub fn move_end(&mut self, old: Block, new: Block) {
+        self.outer.iter_mut().filter(|place| **place == (old, None)).for_each(|place| place.0 = new);
+    }
+
     pub fn enter(&mut self, place: Place) {
         self.outer.extend(self.place.replace(place));
     }

@@ -43,7 +43,7 @@ pub fn build(index: usize, arguments: &[Val], cx: &mut Cx) -> Outcome {
             }
             (Slot::Operands(_), _) => push_operands(argument, operands, key),
             (Slot::Successors, _) => {
-                successors.extend(argument.spread().iter().map(|block| block.block()));
+                successors.extend(argument.spread().iter().map(|block| cx.handles.block(block.handle())));
                 key.push(successors.len() as u64);
             }
             (Slot::Original, _) => original = Some(argument.op()),

@@ -149,10 +149,10 @@ impl<'a> Cx<'a> {
         let item = |cx: &mut Self, position: usize| match part {
             Part::Operand => Ok(op.operand(position).into()),
             Part::Result => Ok(op.result(position).into()),
-            Part::Successor => cx.look_into(op).map(|()| op.successor(position).into()),
+            Part::Successor => cx.look_into(op).map(|()| cx.handle(op.successor(position))),
             Part::Region => cx
                 .look_into(op)
-                .and_then(|()| cx.gather(op.region(position).into_iter().flat_map(|region| region.blocks()))),
+                .and_then(|()| cx.handle_list(op.region(position).into_iter().flat_map(|region| region.blocks()))),
         };
         Ok(Some(match arity {
             Arity::One | Arity::Optional if range.is_empty() => Val::None,

@@ -47,6 +47,7 @@ mod raw;
 mod rules;
 mod setup;
 mod sharing;
+mod splitting;
 mod symbols;
 pub mod testing;
 mod val;

@@ -32,6 +32,11 @@ impl Sharing {
         }
     }
 
+    /// To be called when the current block no longer holds what was built in it.
+    pub fn leave_block(&mut self) {
+        self.block = None;
+    }
+
     /// To be called before an op is erased, since MLIR will give its addresses to other objects.
     #[inline]
     pub fn forget(&mut self, op: Op) {

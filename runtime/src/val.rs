@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use crate::cx::{Cx, Done};
 use crate::limits;
-use crate::raw::{AffineExpr, AffineMap, Attr, Block, List, Op, Text, Type, Value};
+use crate::raw::{AffineExpr, AffineMap, Attr, List, Op, Text, Type, Value};
+use crate::splitting::Handle;
 
 /// A value of any type of the language. The checker knows which, so the accessors do not fail.
 ///
@@ -26,7 +27,7 @@ pub enum Val {
     Expr(AffineExpr),
     Value(Value),
     Op(Op),
-    Block(Block),
+    Block(Handle),
 }
 
 macro_rules! variants {
@@ -48,7 +49,7 @@ macro_rules! variants {
 }
 
 variants!(int: Int(i64), text: Str(Text), list: List(List), ty: Type(Type), attr: Attr(Attr), map: Map(AffineMap),
-    expr: Expr(AffineExpr), value: Value(Value), op: Op(Op), block: Block(Block));
+    expr: Expr(AffineExpr), value: Value(Value), op: Op(Op), handle: Block(Handle));
 
 #[cold]
 fn mistyped(wanted: &str) -> ! {
@@ -147,7 +148,7 @@ impl Val {
             Val::Expr(expression) => [11, expression.identity()],
             Val::Value(value) => [12, value.identity()],
             Val::Op(op) => [13, op.identity()],
-            Val::Block(block) => [14, block.identity()],
+            Val::Block(Handle(block)) => [14, block.identity()],
         }
     }
 }
@@ -247,7 +248,7 @@ fn show(value: Val) -> String {
         Val::Map(map) => map.to_string(),
         Val::Expr(expression) => expression.to_string(),
         Val::Op(op) => op.name().to_string(),
-        Val::Block(block) => {
+        Val::Block(Handle(block)) => {
             format!("a block of {}", block.parent().map_or("no op".into(), |op| op.name().to_string()))
         }
         Val::Value(value) => match value.definition().map(|op| (op, op.constant())) {

@@ -89,7 +89,7 @@ impl Cx<'_> {
     #[cold]
     fn verify_created(&mut self) -> Done {
         if let Some(block) = self.edit.blocks.iter().find(|block| block.lacks_terminator()) {
-            return self.fault(format_args!("it leaves {} without a terminator", self.describe((*block).into())));
+            return self.fault(format_args!("it leaves {} without a terminator", self.describe(self.handle(*block))));
         }
         if self.edit.unverified.is_empty() {
             return Ok(());

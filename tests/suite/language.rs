@@ -124,3 +124,19 @@ fn declarations_are_made_once_and_only_pure_ops_are_shared_within_a_block() {
         "{output}"
     );
 }
+
+#[test]
+fn a_split_block_is_its_first_part_whichever_part_is_shorter() {
+    let outputs = [(0, 9), (9, 0)].map(|(before, after)| {
+        let [before, after] = [before, after].map(|count| "\"my.filler\"() : () -> ()\n".repeat(count));
+        let probe = "%next = \"my.probe\"(%again, %n) : (i1, i32) -> i32";
+        let start = "%again = arith.cmpi eq, %x, %y : i32\ncf.br ^loop(%x : i32)\n^loop(%n: i32):";
+        let output =
+            run("--restart", &format!("{start}\n{before}{probe}\n{after}\"my.use\"(%n, %next) : (i32, i32) -> ()"));
+        Vec::from_iter(output.lines().filter(|line| !line.contains("filler")).map(String::from)).join("\n")
+    });
+    assert_eq!(outputs[0], outputs[1]);
+    for line in ["cf.br ^bb1(%arg0 : i32)", "cf.cond_br %0, ^bb1(%1 : i32), ^bb2(%1 : i32)", "\"my.use\"(%1, %2)"] {
+        assert!(outputs[0].contains(line), "{}", outputs[0]);
+    }
+}

@@ -57,7 +57,7 @@ fn require_open((block, before): Place, cx: &mut Cx) -> Done {
 }
 
 pub fn enter_place(place: Val, cx: &mut Cx) -> Outcome {
-    let place = (place.items()[0].block(), place.items()[1].some().map(Val::op));
+    let place = (cx.block(place.items()[0]), place.items()[1].some().map(Val::op));
     require_open(place, cx)?;
     cx.edit.enter(place);
     Ok(Val::None)
@@ -69,40 +69,43 @@ pub fn enter_declaration(name: Val, cx: &mut Cx) -> Outcome {
 
 pub fn here(cx: &mut Cx) -> Outcome {
     cx.edit.widen(Reach::Regions);
-    Ok(cx.edit.place().0.into())
+    Ok(cx.handle(cx.edit.place().0))
 }
 
-fn add_block(types: Val, cx: &mut Cx, make: impl FnOnce(Place) -> Block) -> Outcome {
+/// `make` gives the current block, and the new one.
+fn add_block(types: Val, cx: &mut Cx, make: impl FnOnce(&mut Cx, Place) -> (Block, Block)) -> Outcome {
     let place = cx.edit.place();
     if let Some(parent) = place.0.parent().filter(|parent| parent.has(Trait::SingleBlock)) {
         return cx.fault(format_args!("it adds a block to '{}', whose regions have only one", parent.name()));
     }
     cx.spend(64)?;
-    let block = make(place);
+    let (current, block) = make(cx, place);
     cx.edit.widen(Reach::Regions);
-    cx.edit.blocks.extend([place.0, block]);
-    add_arguments(block, types, cx).map(|_| block.into())
+    cx.edit.blocks.extend([current, block]);
+    add_arguments(block, types, cx).map(|_| cx.handle(block))
 }
 
 pub fn new_block(types: Val, cx: &mut Cx) -> Outcome {
-    add_block(types, cx, |(block, _)| block.region().add_block(Some(block)))
+    add_block(types, cx, |_, (block, _)| (block, block.region().add_block(Some(block))))
 }
 
 pub fn split_block(types: Val, cx: &mut Cx) -> Outcome {
-    let rest = add_block(types, cx, |(block, before)| block.split(before))?;
-    cx.edit.move_to((cx.edit.place().0, None));
-    Ok(rest)
+    add_block(types, cx, |cx, place| {
+        let (head, rest) = cx.split(place);
+        cx.edit.move_to((head, None));
+        (head, rest)
+    })
 }
 
 pub fn resume(block: Val, cx: &mut Cx) -> Outcome {
-    let place = (block.block(), block.block().first());
+    let place = (cx.block(block), cx.block(block).first());
     require_open(place, cx)?;
     cx.edit.move_to(place);
     Ok(Val::None)
 }
 
 pub fn inline(block: Val, arguments: Val, replaced: Val, cx: &mut Cx) -> Outcome {
-    let (block, arguments) = (block.block(), arguments.items());
+    let (block, arguments) = (cx.block(block), arguments.items());
     enter(block, Reach::Regions, cx)?;
     if block.argument_count() != arguments.len() {
         return cx.fault(format_args!(

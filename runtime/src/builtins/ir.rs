@@ -17,7 +17,7 @@ pub fn value_definition(value: Val, _: &mut Cx) -> Outcome {
 
 pub fn value_block(value: Val, cx: &mut Cx) -> Outcome {
     cx.edit.widen(Reach::Regions);
-    Ok(value.value().block().into())
+    Ok(cx.handle(value.value().block()))
 }
 
 pub fn value_users(value: Val, cx: &mut Cx) -> Outcome {
@@ -99,12 +99,12 @@ pub fn op_types(op: Val, cx: &mut Cx) -> Outcome {
 
 pub fn op_regions(op: Val, cx: &mut Cx) -> Outcome {
     cx.look_into(op.op())?;
-    cx.map(op.op().regions(), |cx, region| cx.gather(region.blocks()))
+    cx.map(op.op().regions(), |cx, region| cx.handle_list(region.blocks()))
 }
 
 pub fn op_block(op: Val, cx: &mut Cx) -> Outcome {
     cx.edit.widen(Reach::Regions);
-    Ok(op.op().block().into())
+    Ok(cx.handle(op.op().block()))
 }
 
 pub fn op_parent(op: Val, cx: &mut Cx) -> Outcome {
@@ -119,7 +119,7 @@ pub fn op_next(op: Val, cx: &mut Cx) -> Outcome {
 
 pub fn op_successors(op: Val, cx: &mut Cx) -> Outcome {
     cx.edit.widen(Reach::Regions);
-    cx.gather(op.op().successors())
+    cx.handle_list(op.op().successors())
 }
 
 pub fn attribute(op: Val, name: Val, _: &mut Cx) -> Outcome {
@@ -164,29 +164,29 @@ pub(super) fn enter(block: Block, reach: Reach, cx: &mut Cx) -> Done {
 }
 
 pub fn block_arguments(block: Val, cx: &mut Cx) -> Outcome {
-    enter(block.block(), Reach::Regions, cx)?;
-    cx.list(block.block().arguments())
+    enter(cx.block(block), Reach::Regions, cx)?;
+    cx.list(cx.block(block).arguments())
 }
 
 pub fn block_ops(block: Val, cx: &mut Cx) -> Outcome {
-    enter(block.block(), Reach::Anywhere, cx)?;
-    cx.gather(block.block().ops())
+    enter(cx.block(block), Reach::Anywhere, cx)?;
+    cx.gather(cx.block(block).ops())
 }
 
 pub fn block_first(block: Val, cx: &mut Cx) -> Outcome {
-    enter(block.block(), Reach::Anywhere, cx)?;
-    Ok(block.block().first().into())
+    enter(cx.block(block), Reach::Anywhere, cx)?;
+    Ok(cx.block(block).first().into())
 }
 
 pub fn block_last(block: Val, cx: &mut Cx) -> Outcome {
-    enter(block.block(), Reach::Anywhere, cx)?;
-    Ok(block.block().last().into())
+    enter(cx.block(block), Reach::Anywhere, cx)?;
+    Ok(cx.block(block).last().into())
 }
 
-pub fn block_parent(block: Val, _: &mut Cx) -> Outcome {
-    Ok(block.block().parent().into())
+pub fn block_parent(block: Val, cx: &mut Cx) -> Outcome {
+    Ok(cx.block(block).parent().into())
 }
 
-pub fn block_entry(block: Val, _: &mut Cx) -> Outcome {
-    Ok(block.block().region().first().into())
+pub fn block_entry(block: Val, cx: &mut Cx) -> Outcome {
+    Ok(cx.handle(cx.block(block).region().first()))
 }

@@ -64,6 +64,12 @@ impl Block {
         meliorate_split_block(self, first)
     }
 
+    /// Moves the ops before `cut`, the arguments and the predecessors to a new block before this one.
+    pub(crate) fn split_off_head(self, cut: Op) -> Block {
+        assert!(cut.block() == Some(self));
+        meliorate_split_off_head(self, cut)
+    }
+
     /// Copies ops into this block, with each value of `from` replaced by the one of `to`.
     pub(crate) fn add_copies(self, ops: &[Op], from: &[Value], to: &[Value], before: Option<Op>) -> Vec<Op> {
         gather(|sink| meliorate_copy(ops.into(), &from.into(), &to.into(), self, before, &sink)).0

@@ -135,6 +135,7 @@ unsafe extern "C" {
         sink: &Sink<Op>,
     );
     pub safe fn meliorate_split_block(block: Block, before: Option<Op>) -> Block;
+    pub safe fn meliorate_split_off_head(block: Block, cut: Op) -> Block;
     pub safe fn meliorate_drop_references(op: Op);
     pub safe fn meliorate_last_op(block: Block) -> Option<Op>;
     pub fn meliorate_replace(rewriter: MlirRewriterBase, root: Op, created: Slice<Op>, values: Option<&Slice<Value>>);
