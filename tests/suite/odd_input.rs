@@ -1,6 +1,6 @@
 //! Valid but unusual IR goes through every pass. The pass manager verifies what comes out.
 
-use crate::support::try_apply;
+use crate::support::{apply, printed_by_mlir, try_apply};
 
 const WORK: &str = "
     %tiled = memref.alloca() : memref<8xi32, affine_map<(i) -> (i floordiv 4, i mod 4)>>
@@ -100,4 +100,34 @@ fn a_verifier_can_ask_anything_of_a_malformed_op() {
     let ops = names.map(|name| format!("\"{name}\"() : () -> i32\n")).concat();
     let output = try_apply(&[rules], "--mlir-very-unsafe-disable-verifier-on-parsing --ask", &ops).unwrap();
     assert_eq!(output.matches("remark:").count(), 1 + names.len(), "{output}");
+}
+
+/// A global of `i32` that holds the position of each element.
+fn numbered_global(rows: usize, columns: usize, layout: &str) -> String {
+    let data: String = (0..(rows * columns) as u32).map(|n| format!("{:08x}", n.swap_bytes())).collect();
+    format!("!w = memref<{rows}x{columns}xi32{layout}>\nmemref.global constant @weights : !w = dense<\"0x{data}\">\n")
+}
+
+#[test]
+fn globals_may_be_longer_than_any_list_or_string() {
+    let zeros = "memref.global @zeros : memref<100000x100000xf32> = dense<0.0>";
+    let lowered = apply("--memref-to-llvm", &(numbered_global(1500, 1500, "") + zeros));
+    assert!(lowered.matches("llvm.mlir.global").count() == 2 && lowered.contains("0F552200\">"));
+    let transposed = numbered_global(1500, 1500, ", affine_map<(i, j) -> (j, i)>");
+    assert!(apply("--normalize-layouts=remarks", &transposed).contains("too large to rearrange"));
+}
+
+#[test]
+fn a_large_initial_value_is_rearranged() {
+    let tiles = ", affine_map<(i, j) -> (i floordiv 8, (j + 3) ceildiv 16, i mod 8, j mod 16)>";
+    let main = "func.func @main() {
+        %weights = memref.get_global @weights : !w
+        affine.for %i = 0 to 300 step 149 {
+            %weight = affine.load %weights[%i, %i + 1] : !w
+            vector.print %weight : i32
+        }
+        return
+    }";
+    let lowered = apply("--normalize-layouts", &(numbered_global(300, 300, tiles) + main));
+    assert_eq!(printed_by_mlir(&lowered), "1 44850 89699");
 }

@@ -1,6 +1,6 @@
 //! Affine maps and expressions.
 
-use super::numbers::affine;
+use super::numbers::{add, affine, divide, multiply, remainder, subtract};
 use crate::cx::{Cx, Outcome};
 use crate::raw::{AffineExpr, AffineMap, Binary, ExprKind};
 use crate::val::Val;
@@ -52,6 +52,25 @@ pub fn ceildiv(left: Val, right: Val, cx: &mut Cx) -> Outcome {
 pub fn substitute(expression: Val, dims: Val, cx: &mut Cx) -> Outcome {
     cx.spend(16 + dims.items().len())?;
     cx.or_fault("substitute", expression.expr().substitute(&expressions(dims))).map(Val::Expr)
+}
+
+pub fn value_at(expression: Val, dims: Val, cx: &mut Cx) -> Outcome {
+    match expression.expr().kind() {
+        ExprKind::Number(number) => Ok(number.into()),
+        ExprKind::Dim(position) if position < dims.items().len() => Ok(dims.items()[position]),
+        ExprKind::Binary(operator, left, right) => {
+            cx.spend(1)?;
+            let (left, right) = (value_at(left.into(), dims, cx)?, value_at(right.into(), dims, cx)?);
+            match operator {
+                Binary::Plus => add(left, right, cx),
+                Binary::Times => multiply(left, right, cx),
+                Binary::FloorDiv => divide(left, right, cx),
+                Binary::CeilDiv => subtract(Val::Int(0), divide(subtract(Val::Int(0), left, cx)?, right, cx)?, cx),
+                Binary::Mod => remainder(left, right, cx),
+            }
+        }
+        _ => cx.fault(format_args!("no value is given for `{}`", expression.expr())),
+    }
 }
 
 macro_rules! leaves {

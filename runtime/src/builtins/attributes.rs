@@ -2,7 +2,7 @@
 
 use super::types::PARSE_STEPS;
 use crate::cx::{Cx, Outcome};
-use crate::raw::Attr;
+use crate::raw::{Attr, Type};
 use crate::val::Val;
 
 pub fn attr(text: Val, cx: &mut Cx) -> Outcome {
@@ -13,8 +13,14 @@ pub fn attr(text: Val, cx: &mut Cx) -> Outcome {
         .or_else(|message| cx.fault(format_args!("cannot make the attribute {}: {message}", cx.describe(text))))
 }
 
+/// A model's weights would take long to print, and pass the limit of a string.
+const PRINTED_ELEMENTS: i64 = 4096;
+
 pub fn match_attr(attribute: Val, cx: &mut Cx) -> Outcome {
-    cx.text(attribute.attr().to_string().as_bytes())
+    let attribute = attribute.attr();
+    let is_large = |ty: &Type| attribute.is_splat() == Some(false) && ty.element_count() > Some(PRINTED_ELEMENTS);
+    let text = attribute.ty().filter(is_large).map_or_else(|| attribute.to_string(), |ty| format!("dense<...> : {ty}"));
+    cx.text(text.as_bytes())
 }
 
 fn made(result: Result<Attr, String>, cx: &mut Cx) -> Outcome {
