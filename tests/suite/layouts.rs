@@ -96,3 +96,23 @@ fn a_function_pointer_changes_in_part_when_one_layout_must_stay() {
     );
     assert!(apply("--normalize-layouts", &program).contains(&format!("%arg0: (memref<3x2xi8>, {unknown}) -> ()")));
 }
+
+#[test]
+fn signatures_are_those_of_mlir() {
+    let mut random = SmallRng::seed_from_u64(5);
+    let mut function = |n: usize| {
+        let rank = random.random_range(1..=3);
+        let shape = join((0..rank).map(|_| format!("{}x", random.random_range(1..20))), "");
+        let mut results = random_layout(&mut random, rank);
+        for _ in 0..random.random_range(0..results.len()) {
+            let last = results.pop().unwrap();
+            results[0] = format!("({}) * {} + {last}", results[0], random.random_range(1..12));
+        }
+        let layout = format!("affine_map<({}) -> ({})>", names("d", rank), results.join(", "));
+        format!("func.func @f{n}(%buffer: memref<{shape}i32, {layout}>) {{ return }}")
+    };
+    let program = join((0..300).map(&mut function), "\n");
+    let [ours, mlirs] = ["--normalize-layouts", "--normalize-memrefs"].map(|pass| apply(pass, &program));
+    assert!(!ours.contains("#map") && ours.lines().count() == mlirs.lines().count());
+    ours.lines().zip(mlirs.lines()).for_each(|(own, other)| assert_eq!(own, other));
+}
