@@ -19,6 +19,8 @@ pub struct Symbols {
 struct Table {
     ops: FxHashMap<&'static [u8], Op>,
     declared: FxHashSet<Vec<u8>>,
+    /// The symbols of each kind of op that was asked for since the table last changed.
+    kinds: FxHashMap<Vec<u8>, Vec<Op>>,
 }
 
 /// What one `declare` built. It waits in a module of its own, since other threads read the table.
@@ -40,7 +42,7 @@ impl Symbols {
     fn table(&mut self, op: Op) -> &mut Table {
         self.tables.entry(op).or_insert_with(|| {
             let ops = op.blocks().flat_map(Block::ops).filter_map(|op| Some((symbol_name(op)?, op))).collect();
-            Table { ops, declared: FxHashSet::default() }
+            Table { ops, ..Table::default() }
         })
     }
 
@@ -55,6 +57,7 @@ impl Symbols {
                 (root.parent().and_then(|parent| self.tables.get_mut(&parent)), symbol_name(root))
             {
                 table.ops.remove(name);
+                table.kinds.clear();
             }
             if root.region_count() > 0 {
                 self.tables.retain(|table, _| table.ancestors().all(|ancestor| ancestor != root));
@@ -65,6 +68,7 @@ impl Symbols {
                 (op.parent().and_then(|parent| self.tables.get_mut(&parent)), symbol_name(op))
             {
                 table.ops.insert(name, op);
+                table.kinds.clear();
             }
         }
     }
@@ -88,11 +92,23 @@ impl Cx<'_> {
         self.root.parent()?.ancestors().find(|op| op.has(Trait::SymbolTable))
     }
 
-    pub(crate) fn lookup(&mut self, name: &[u8]) -> Option<Op> {
+    /// The symbol table around the root, which is kept true from now on.
+    fn consult(&mut self) -> Option<(Op, &mut Table)> {
         self.edit.widen(Reach::Regions);
         let table = self.nearest_table()?;
         self.symbols.may_change |= self.unit.is_none_or(|unit| unit.ancestors().all(|op| op != table));
-        self.symbols.table(table).ops.get(name).copied()
+        Some((table, self.symbols.table(table)))
+    }
+
+    pub(crate) fn lookup(&mut self, name: &[u8]) -> Option<Op> {
+        self.consult()?.1.ops.get(name).copied()
+    }
+
+    pub(crate) fn lookup_all(&mut self, op_name: &[u8]) -> Vec<Op> {
+        let Some((holder, table)) = self.consult() else { return Vec::new() };
+        let is_wanted = |op: &Op| op.name().bytes() == op_name && symbol_name(*op).is_some();
+        let find = || holder.blocks().flat_map(Block::ops).filter(is_wanted).collect();
+        table.kinds.entry(op_name.into()).or_insert_with(find).clone()
     }
 
     /// Starts building a declaration, unless the name is there already.

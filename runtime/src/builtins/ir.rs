@@ -157,6 +157,11 @@ pub fn lookup(name: Val, cx: &mut Cx) -> Outcome {
     Ok(cx.lookup(&name.text()).into())
 }
 
+pub fn lookup_all(op_name: Val, cx: &mut Cx) -> Outcome {
+    let ops = cx.lookup_all(&op_name.text());
+    cx.list(ops)
+}
+
 /// Lets the rule see the content of a block.
 pub(super) fn enter(block: Block, reach: Reach, cx: &mut Cx) -> Done {
     cx.edit.widen(reach);
