@@ -18,6 +18,8 @@
 
 #ifdef __GLIBC__
 #include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #endif
 
 struct OptionInfo {
@@ -161,13 +163,24 @@ void meliorate_add_flag(StringRef name, StringRef doc, StringRef value, bool nee
                       needsValue ? llvm::cl::ValueRequired : value.empty() ? llvm::cl::ValueDisallowed : llvm::cl::ValueOptional);
 }
 
+// A fast pass spends much of its time on page faults. So heaps grow in large steps, since each step stalls the other
+// threads, and the first step asks for huge pages. Memory that is not touched costs nothing.
+static void tuneHeap() {
+#ifdef __GLIBC__
+  mallopt(M_TOP_PAD, 256 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  uintptr_t start = llvm::alignTo(uintptr_t(sbrk(0)), getpagesize());
+  void *volatile step = malloc(16 << 20);
+  free(step);
+  if (uintptr_t end = uintptr_t(sbrk(0)); end > start)
+    madvise(reinterpret_cast<void *>(start), end - start, MADV_HUGEPAGE);
+#endif
+}
+
 // Parses the command line, and gives the names of the input and of the output.
 void meliorate_opt_parse(ArrayRef<char *> arguments, DialectRegistry *registry, const Sink<StringRef> *sink) {
   ownsProcess = true;
-#ifdef __GLIBC__
-  // Otherwise glibc grows a thread's heap one page at a time, and each such step stalls the other threads.
-  mallopt(M_TOP_PAD, 64 << 20);
-#endif
+  tuneHeap();
 #ifdef MLIR_INCLUDE_TESTS
   // As the mlir-opt of this installation does.
   ::test::registerTestDialect(*registry);
