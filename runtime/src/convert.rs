@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::builtins::deeper;
 use crate::cx::{Cx, Done, Outcome, Stop};
 use crate::edit::Place;
-use crate::raw::{Description, Op, Owned, Type, Value};
+use crate::raw::{Block, Description, Op, Owned, Type, Value};
 use crate::val::Val;
 
 pub const CAST: &str = "builtin.unrealized_conversion_cast";
@@ -25,6 +25,19 @@ pub struct Converter {
     pub changing: Option<FxHashSet<Value>>,
     /// Under `retype`, the values that the rule being tried has tied.
     pub ties: Vec<Vec<Value>>,
+}
+
+impl Converter {
+    /// Erases the casts of the values that a new op defines. Nothing else may use them.
+    pub fn erase_casts_of(&mut self, op: Op) {
+        for value in op.results().chain(op.blocks().flat_map(Block::arguments)) {
+            let chain = std::iter::successors(Some(value), |value| self.stand_ins.remove(value));
+            for cast in Vec::from_iter(chain.skip(1).filter_map(Value::definition)).into_iter().rev() {
+                self.casts.remove(&cast);
+                cast.erase();
+            }
+        }
+    }
 }
 
 impl Cx<'_> {

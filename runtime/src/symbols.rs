@@ -46,6 +46,16 @@ impl Symbols {
         })
     }
 
+    /// Takes back the declarations that hold any of these ops, so that their names can be declared again.
+    pub fn withdraw(&mut self, ops: &[Op]) -> Vec<Declaration> {
+        let holds = |found: &mut Declaration| ops.iter().any(|op| op.parent() == Some(found.holder.0));
+        let withdrawn: Vec<Declaration> = self.declarations.extract_if(.., holds).collect();
+        for Declaration { table, name, .. } in &withdrawn {
+            self.table(*table).declared.remove(name);
+        }
+        withdrawn
+    }
+
     /// Keeps the tables true when `root` is about to go, and `created` have come.
     #[inline]
     pub fn update(&mut self, root: Option<Op>, created: &[Op]) {

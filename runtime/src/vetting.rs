@@ -70,7 +70,8 @@ impl Cx<'_> {
         Ok(true)
     }
 
-    /// Erases what the rule has built. It cannot, and is false, if the rule cut a block.
+    /// Erases what the rule has built, and all that later rules would find of it. It cannot, and is false, if the
+    /// rule cut a block.
     pub(crate) fn undo(&mut self) -> bool {
         let is_new = |op: Op| self.edit.created.contains(&op) || self.symbols.is_holder(op);
         let is_last = |block| self.root.block() == Some(block) && self.edit.blocks.len() == 1;
@@ -78,7 +79,11 @@ impl Cx<'_> {
             return false;
         }
         self.edit.created.iter().for_each(|op| op.drop_references());
+        self.edit.created.iter().for_each(|&op| self.converter.erase_casts_of(op));
+        let declarations = self.symbols.withdraw(&self.edit.created);
         self.edit.created.drain(..).rev().for_each(Op::erase);
+        drop(declarations);
+        self.sharing.leave_block();
         self.edit.unverified.clear();
         self.edit.blocks.clear();
         self.prototypes = Default::default();

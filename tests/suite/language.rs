@@ -140,3 +140,12 @@ fn a_split_block_is_its_first_part_whichever_part_is_shorter() {
         assert!(outputs[0].contains(line), "{}", outputs[0]);
     }
 }
+
+#[test]
+fn a_rewrite_of_an_op_that_uses_its_own_result_leaves_nothing_behind() {
+    let body = "return\n^dead:\n%a = \"my.probe\"(%a) : (i32) -> i32\n%b = \"my.probe\"(%x) : (i32) -> i32";
+    let output = run("--remembered", body);
+    for text in ["my.probe", "private @log", "arith.constant", "arith.addi", "conversion_cast", "call @log"] {
+        assert_eq!(output.matches(text).count(), 1, "{text}\n{output}");
+    }
+}
