@@ -6,6 +6,14 @@ use hashbrown::HashTable;
 
 use crate::val::Val;
 
+/// Makes `key` stand for a call. It is false if that takes too many words.
+#[inline]
+pub fn set_call_key(key: &mut Vec<u64>, function: usize, arguments: &[Val], most_words: usize) -> bool {
+    key.clear();
+    key.push(function as u64);
+    arguments.iter().all(|&argument| push_key(key, argument, most_words))
+}
+
 /// Adds words that stand for exactly this value. It gives up, and is false, once the key is too long.
 #[inline(always)]
 pub fn push_key(key: &mut Vec<u64>, value: Val, most_words: usize) -> bool {

@@ -1,7 +1,7 @@
 //! The remembered results of functions.
 
 use crate::cx::{Cx, Outcome};
-use crate::keys::{Keyed, push_key};
+use crate::keys::{Keyed, set_call_key};
 use crate::raw::Heap;
 use crate::val::Val;
 
@@ -24,15 +24,6 @@ const MEMO_SIZE: usize = 1 << 22;
 impl Default for Memo {
     fn default() -> Memo {
         Memo { recent: Box::new([([0; 3], Val::None); RECENT]), results: Keyed::default(), key: Vec::new(), items: 0 }
-    }
-}
-
-impl Memo {
-    #[inline]
-    fn set_key(&mut self, function: usize, arguments: &[Val]) -> bool {
-        self.key.clear();
-        self.key.push(function as u64);
-        arguments.iter().all(|&argument| push_key(&mut self.key, argument, KEY_WORDS))
     }
 }
 
@@ -70,7 +61,7 @@ pub fn cached(function: usize, arguments: &[Val], cx: &mut Cx, compute: &mut dyn
 }
 
 fn look_up(function: usize, arguments: &[Val], cx: &mut Cx, compute: &mut dyn FnMut(&mut Cx) -> Outcome) -> Outcome {
-    if cx.memo.set_key(function, arguments)
+    if set_call_key(&mut cx.memo.key, function, arguments, KEY_WORDS)
         && let Some(&result) = cx.memo.results.get(&cx.memo.key)
     {
         if let Some((slot, key)) = short_key(function, arguments) {
@@ -91,7 +82,9 @@ fn compute_and_remember(
     cx.spend(16)?;
     let result = compute(cx)?;
     let (memo, mut room) = (&mut cx.memo, RESULT_ITEMS);
-    if memo.results.words() + memo.items < MEMO_SIZE && memo.set_key(function, arguments) && fits(result, &mut room, 0)
+    if memo.results.words() + memo.items < MEMO_SIZE
+        && set_call_key(&mut memo.key, function, arguments, KEY_WORDS)
+        && fits(result, &mut room, 0)
     {
         memo.items += RESULT_ITEMS - room;
         memo.results.insert(&memo.key, copy(result, &cx.lasting));

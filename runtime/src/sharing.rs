@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::cx::{Cx, Outcome};
-use crate::keys::{Keyed, push_key};
+use crate::keys::{Keyed, set_call_key};
 use crate::raw::{Block, Op, Trait, Value};
 use crate::val::Val;
 
@@ -47,13 +47,6 @@ impl Sharing {
         }
     }
 
-    #[inline]
-    fn set_key(&mut self, function: usize, arguments: &[Val]) -> bool {
-        self.key.clear();
-        self.key.push(function as u64);
-        arguments.iter().all(|&argument| push_key(&mut self.key, argument, KEY_WORDS))
-    }
-
     fn mention(&mut self, arguments: &[Val]) {
         for &argument in arguments {
             match argument {
@@ -73,7 +66,7 @@ pub fn shared(function: usize, arguments: &[Val], cx: &mut Cx, build: &mut dyn F
     if cx.sharing.block.replace(block) != Some(block) || cx.sharing.results.words() > KEPT_WORDS {
         cx.sharing.clear();
     }
-    if cx.sharing.set_key(function, arguments)
+    if set_call_key(&mut cx.sharing.key, function, arguments, KEY_WORDS)
         && let Some(&value) = cx.sharing.results.get(&cx.sharing.key)
     {
         return Ok(value.into());
@@ -88,7 +81,7 @@ pub fn shared(function: usize, arguments: &[Val], cx: &mut Cx, build: &mut dyn F
     if is_pure
         && sharing.block == Some(block)
         && cx.edit.block_before(cx.root) == Some(block)
-        && sharing.set_key(function, arguments)
+        && set_call_key(&mut sharing.key, function, arguments, KEY_WORDS)
     {
         sharing.results.insert(&sharing.key, result.value());
         sharing.mention(arguments);

@@ -1,11 +1,8 @@
 //! The fields of ops: their types, how arguments are assigned to them, and how they are read.
 
-use std::collections::HashMap;
-use std::hash::Hash;
-
-use super::Checker;
 use super::names::{Entity, Space};
 use super::ty::{Ty, Typed};
+use super::{Checker, intern};
 use crate::core::Expr;
 use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::Text;
@@ -188,12 +185,4 @@ impl Checker<'_> {
         let id = intern(ops.to_vec(), &mut self.op_sets, &mut self.tables.op_sets);
         Expr::builtin("is_op_of", [op, Expr::index(id)])
     }
-}
-
-/// The index of an item in a table, to which it is added if it is new.
-fn intern<T: Clone + Eq + Hash>(item: T, indices: &mut HashMap<T, usize>, table: &mut Vec<T>) -> usize {
-    *indices.entry(item).or_insert_with_key(|item| {
-        table.push(item.clone());
-        table.len() - 1
-    })
 }

@@ -20,6 +20,7 @@ mod ty;
 mod views;
 
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::path::PathBuf;
 
 use self::dialects::Dialects;
@@ -86,10 +87,7 @@ impl Checker<'_> {
     }
 
     fn string(&mut self, text: &str) -> Expr {
-        Expr::Str(*self.strings.entry(text.into()).or_insert_with(|| {
-            self.tables.strings.push(text.into());
-            self.tables.strings.len() - 1
-        }))
+        Expr::Str(intern(text.into(), &mut self.strings, &mut self.tables.strings))
     }
 
     fn describe(&self, span: Span) -> Check {
@@ -147,12 +145,21 @@ impl Checker<'_> {
             });
         }
         // A dialect must not be loaded while threads run, so those that types and attributes may name come first.
+        let installed = crate::ods::installed_dialects();
         for text in &self.tables.strings {
             let words = text.split(['!', '#']).skip(1).filter_map(|rest| rest.split(['.', '<']).next());
-            dialects.extend(words.filter(|word| crate::ods::installed_dialects().contains(word)).map(String::from));
+            dialects.extend(words.filter(|word| installed.contains(word)).map(String::from));
         }
         self.tables.dialects = dialects.into_iter().collect();
         self.tables.functions = self.functions.len();
         Some(Program { tables: self.tables, functions: self.functions, branches: self.branches })
     }
+}
+
+/// The index of an item in a table, to which it is added if it is new.
+fn intern<T: Clone + Eq + Hash>(item: T, indices: &mut HashMap<T, usize>, table: &mut Vec<T>) -> usize {
+    *indices.entry(item).or_insert_with_key(|item| {
+        table.push(item.clone());
+        table.len() - 1
+    })
 }

@@ -58,7 +58,7 @@ impl Budget {
 /// Most rules settle in the first sweep. In later ones, a rewrite's neighbours are tried again at once,
 /// so that a change which travels backwards does not take a sweep for each step.
 pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
-    let (mut ops, mut is_changed) = (Vec::new(), false);
+    let mut ops = Vec::new();
     let mut is_ordered = is_in_order(scope.top);
     scope.inner_first(|op| {
         is_ordered &= op.region_count() == 0 || is_in_order(op);
@@ -79,7 +79,7 @@ pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
         if !std::mem::take(&mut sweep.is_changed) {
             break;
         }
-        (is_changed, sweep.is_first, sweep.is_ordered) = (true, false, false);
+        (sweep.is_first, sweep.is_ordered) = (false, false);
         sweep.budget.spent += ops.len() / 4;
         ops.clear();
         scope.inner_first(|op| ops.push(op));
@@ -87,7 +87,7 @@ pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
     for &op in ops.iter().filter(|_| cx.setup.remarks) {
         cx.treatment(op).plan.map_or(Ok(()), |plan| cx.remark_on(op, plan))?;
     }
-    Ok(is_changed)
+    Ok(!sweep.is_first)
 }
 
 /// Whether each value in an op's own regions stands before its uses.
