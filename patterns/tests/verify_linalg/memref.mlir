@@ -14,5 +14,6 @@ func.func @reshapes(%buffer: memref<4x6xf32>) {
   %product = memref.collapse_shape %buffer [[0, 1]] : memref<4x6xf32> into memref<25xf32>
   %groups = memref.expand_shape %buffer [[0, 1, 2]] output_shape [4, 2, 3] : memref<4x6xf32> into memref<4x2x3xf32>
   %sizes = memref.expand_shape %buffer [[0], [1, 2]] output_shape [4, 3, 2] : memref<4x6xf32> into memref<4x2x3xf32>
+  %element = memref.collapse_shape %buffer [[0, 1]] : memref<4x6xf32> into memref<24xi32>
   return
 }
