@@ -41,6 +41,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         build.define("MLIR_INCLUDE_TESTS", None);
     }
     Ok(build
-        .files(["bridge/layout.cpp", "bridge/ops.cpp", "bridge/queries.cpp", "bridge/passes.cpp"])
+        .files(["bridge/layout.cpp", "bridge/ops.cpp", "bridge/queries.cpp", "bridge/passes.cpp", "bridge/text.cpp"])
         .try_compile("meliorate_bridge")?)
 }

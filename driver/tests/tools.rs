@@ -228,3 +228,37 @@ fn the_tutorial_shows_what_its_commands_print() {
     }
     assert_eq!((commands, folder.run(0, "meliorate check checks.rules")), (4, String::new()));
 }
+
+#[test]
+fn flags_come_from_a_response_file_and_lists_keep_their_braces() {
+    let folder = Folder::new();
+    let rules = r#"pass "show" = verify { option words: [Str] = []; verify shows: op if op.parent == none => note(op, "{len(words)}: {words}"); }"#;
+    folder.write("show.rules", rules);
+    folder.write("flags", "--rules show.rules --rule-stats --show=words={a,b},c");
+    folder.expect(0, "meliorate-opt in.mlir @flags", &["remark: 2: a,b, c", "1  shows"]);
+}
+
+#[test]
+fn the_output_is_written_through_links() {
+    let folder = Folder::new();
+    std::os::unix::fs::symlink("target.mlir", folder.0.path().join("link.mlir")).unwrap();
+    folder.run(0, "meliorate-opt in.mlir -o link.mlir");
+    assert!(folder.read("target.mlir").contains("arith.addi") && folder.0.path().join("link.mlir").is_symlink());
+    folder.expect(0, "meliorate-opt in.mlir -o /dev/fd/1", &["arith.addi"]);
+}
+
+#[test]
+fn mlirs_translations_and_crash_reproducers_work() {
+    let folder = Folder::new();
+    folder.write("gpu.mlir", "gpu.module @device [#nvvm.target] { llvm.func @idle() { llvm.return } }");
+    folder.expect(0, "meliorate-opt gpu.mlir --gpu-module-to-binary=format=llvm", &["gpu.binary"]);
+    folder.write(
+        "odd.mlir",
+        "func.func @f() { %m = memref.alloc() : memref<2xf32, affine_map<(i) -> (i mod 2)>>\nreturn }",
+    );
+    folder.run(
+        1,
+        "meliorate-opt odd.mlir --split-transfers --memref-to-llvm --mlir-pass-pipeline-crash-reproducer=again.mlir",
+    );
+    assert!(folder.read("again.mlir").contains("split-transfers"));
+}

@@ -228,7 +228,7 @@ impl Writer<'_> {
         quote! {
             rt::external(#name, &[#(#arguments),*], cx, |v0, cx| {
                 rt::Returned::into_val(
-                    ::core::convert::identity::<#result>(#function(#(<#parameters as rt::Argument>::from_val(v0[#positions])),*)),
+                    ::core::convert::identity::<#result>(#function(#(v0.argument::<#parameters>(#positions)),*)),
                     cx,
                 )
             })?

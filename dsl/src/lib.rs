@@ -24,7 +24,7 @@ use std::path::{Path, PathBuf};
 
 pub use diagnostic::Report;
 pub use generate::to_rust;
-pub use ods::mlir_prefix;
+pub use ods::{installed_ops, mlir_prefix};
 
 use crate::core::Program;
 use crate::source::{Source, Sources};

@@ -14,12 +14,13 @@ pub const FILES: [(&str, &str); 7] = [
 ];
 
 /// The built-ins that syntax lowers to, by their number of arguments.
-const INTRINSICS: [&str; 4] = [
+const INTRINSICS: [&str; 5] = [
     "begin_list commit is_terminated leave no_match wants_reasons",
-    "affine_constant collect end_list enter_declaration enter_place format is_some not only_result option",
+    "affine_constant attr_template parse_type_template collect end_list enter_declaration enter_place format is_some not only_result option",
     "add bit_and bit_or bit_xor case_text divide equal field greater greater_or_equal is_op is_op_of item less \
      less_or_equal miss multiply operand range refuse remainder shift_left shift_right subtract unmatched",
-    "enter_region scan",
+    "enter_region",
+    "scan",
 ];
 
 /// The name and number of arguments of every built-in that the runtime must have.

@@ -61,8 +61,6 @@ pub struct OpSchema {
     pub has_operand_segments: bool,
     /// Whether `resultSegmentSizes` says how the results are grouped.
     pub has_result_segments: bool,
-    /// Whether its definition says that it does nothing but compute its results.
-    pub is_pure: bool,
 }
 
 impl OpSchema {
@@ -82,6 +80,18 @@ pub struct Field {
     pub name: String,
     /// What it is.
     pub kind: FieldKind,
+    /// The bits of each [`TypeKind`] that its constraint allows, where MLIR's own check would crash on another.
+    pub kinds: Option<u8>,
+}
+
+/// A kind of type.
+#[derive(Clone, Copy)]
+#[allow(missing_docs)]
+pub enum TypeKind {
+    Integer = 1,
+    Float = 2,
+    Vector = 4,
+    Pointer = 8,
 }
 
 /// What a field holds.
@@ -228,14 +238,18 @@ pub enum Slot {
 }
 
 /// Where result types come from.
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
 pub enum Results {
     /// From [`Slot::Results`]; without one, there are none.
     Given,
     /// The one result has the type of the operand at this position.
     LikeOperand(usize),
-    /// MLIR infers them.
-    Inferred,
+    /// They are always these.
+    Fixed(Vec<String>),
+    /// MLIR infers them from the attributes and the types of the operands.
+    Derived,
+    /// MLIR infers them by code of the op's own, which may read the operands themselves.
+    Computed,
 }
 
 /// The value of an expression that builds an op.
@@ -308,6 +322,8 @@ pub struct Pass {
     pub any_op: Plan,
     /// Dialects and ops that must not be left.
     pub illegal: Vec<String>,
+    /// Dialects and ops within which those may be left all the same.
+    pub legal_within: Vec<String>,
     /// Whether the types of functions, calls, branches and regions are converted too.
     pub signatures: bool,
     /// Whether it runs on one thread, and so may look into other functions.

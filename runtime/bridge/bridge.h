@@ -11,15 +11,6 @@
 
 using namespace mlir;
 
-// While one of these lives, LLVM's crash recovery has the process's signal handlers.
-struct CrashHandlers {
-  CrashHandlers();
-  ~CrashHandlers();
-};
-
-// Runs a call into MLIR's code for an op. If that crashes, it gives false and a diagnostic.
-bool survives(Operation *op, function_ref<bool()> call);
-
 // A Rust closure.
 template <typename T> struct Sink {
   void *state;

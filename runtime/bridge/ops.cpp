@@ -4,9 +4,8 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
-#include "llvm/Support/CrashRecoveryContext.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
 
-#include <mutex>
 #include <numeric>
 
 // An attribute to set, or to remove if it is null.
@@ -29,27 +28,20 @@ static void insert(Operation *op, Block *block, Operation *before) {
   block->getOperations().insert(before ? before->getIterator() : block->end(), op);
 }
 
-static std::mutex recoveryMutex;
-static size_t recoveryHolders = 0;
-
-CrashHandlers::CrashHandlers() {
-  if (std::lock_guard<std::mutex> guard(recoveryMutex); recoveryHolders++ == 0)
-    llvm::CrashRecoveryContext::Enable();
-}
-
-CrashHandlers::~CrashHandlers() {
-  if (std::lock_guard<std::mutex> guard(recoveryMutex); --recoveryHolders == 0)
-    llvm::CrashRecoveryContext::Disable();
-}
-
-// Some of MLIR's verifiers crash on an op that they should reject.
-bool survives(Operation *op, function_ref<bool()> call) {
-  CrashHandlers handlers;
-  bool result = false;
-  bool isAlive = llvm::CrashRecoveryContext().RunSafely([&] { result = call(); });
-  if (!isAlive)
-    emitError(op->getLoc(), "MLIR's own code for it crashes on these operands, attributes and types");
-  return isAlive && result;
+// Whether a new op says the same as an old one. An operand may be a new op that does so in turn.
+static bool isSame(Operation *fresh, Operation *old, ArrayRef<Operation *> created, DenseSet<Operation *> &matched) {
+  DenseMap<Value, Value> inner;
+  auto compare = [&](Value ours, Value theirs) {
+    auto [result, other] = std::pair(dyn_cast<OpResult>(ours), dyn_cast<OpResult>(theirs));
+    if (ours == theirs || inner.lookup(ours) == theirs)
+      return success();
+    return success(result && other && result.getResultNumber() == other.getResultNumber() &&
+                   llvm::is_contained(created, result.getOwner()) && isMemoryEffectFree(other.getOwner()) &&
+                   isSame(result.getOwner(), other.getOwner(), created, matched));
+  };
+  auto mark = [&](Value ours, Value theirs) { inner[ours] = theirs; };
+  return OperationEquivalence::isEquivalentTo(fresh, old, compare, mark, OperationEquivalence::IgnoreLocations) &&
+         llvm::equal(fresh->getSuccessors(), old->getSuccessors()) && (matched.insert(fresh), true);
 }
 
 extern "C" {
@@ -67,6 +59,8 @@ Operation *meliorate_make(Location location, const Description *description) {
   NamedAttrList properties, attributes(op->getRawDictionaryAttrs());
   if (Operation *original = description->original) {
     attributes = original->getRawDictionaryAttrs();
+    // Linalg caches here what follows from the other attributes.
+    attributes.erase("linalg.memoized_indexing_maps");
     if (original->getPropertiesStorageSize())
       properties = dyn_cast_or_null<DictionaryAttr>(original->getPropertiesAsAttribute());
   }
@@ -82,17 +76,43 @@ Operation *meliorate_make(Location location, const Description *description) {
   return op;
 }
 
-bool meliorate_infer(Operation *op, Sink<Type> sink) {
-  SmallVector<Type> types;
+// Inference takes the operands' constraints for granted, so they are checked first. The results of `op` have a type
+// that stands in for the real ones. A complaint that shows an operand's type and not that one is about the operands.
+bool meliorate_infer(Operation *op, Type standIn, Sink<Type> sink) {
   auto inference = dyn_cast<InferTypeOpInterface>(op);
-  auto infer = [&] {
-    return succeeded(inference.inferReturnTypes(op->getContext(), op->getLoc(), op->getOperands(), op->getRawDictionaryAttrs(),
-                                                op->getPropertiesStorage(), op->getRegions(), types));
-  };
-  if (!inference || !survives(op, infer) || llvm::is_contained(types, Type()))
+  if (!inference)
+    return emitError(op->getLoc(), "MLIR cannot infer its result types, so give them after `->`"), false;
+  bool isAboutOperands = false;
+  {
+    ScopedDiagnosticHandler handler(op->getContext(), [&, thread = llvm::get_threadid()](Diagnostic &diagnostic) {
+      if (thread != llvm::get_threadid())
+        return failure();
+      auto shows = [&](Type type) {
+        return llvm::any_of(diagnostic.getArguments(), [&](const DiagnosticArgument &argument) {
+          return argument.getKind() == DiagnosticArgument::DiagnosticArgumentKind::Type && argument.getAsType() == type;
+        });
+      };
+      isAboutOperands = !shows(standIn) && llvm::any_of(op->getOperandTypes(), shows);
+      return success(!isAboutOperands);
+    });
+    (void)op->getName().verifyInvariants(op);
+  }
+  SmallVector<Type> types;
+  if (isAboutOperands ||
+      failed(inference.inferReturnTypes(op->getContext(), op->getLoc(), op->getOperands(), op->getRawDictionaryAttrs(),
+                                        op->getPropertiesStorage(), op->getRegions(), types)) ||
+      llvm::is_contained(types, Type()))
     return false;
   llvm::for_each(types, sink);
   return true;
+}
+
+// Whether `fresh` and the other created ops only repeat `old` and what defines its operands.
+bool meliorate_repeats(Operation *fresh, Operation *old, ArrayRef<Operation *> created) {
+  DenseSet<Operation *> matched;
+  return isSame(fresh, old, created, matched) && llvm::all_of(created, [&](Operation *op) {
+    return llvm::any_of(matched, [&](Operation *own) { return own->isAncestor(op); }) || isOpTriviallyDead(op);
+  });
 }
 
 // A new op with the name, result types, attributes and properties of a prototype.
@@ -186,8 +206,7 @@ intptr_t meliorate_offset(Operation *like, StringRef name, bool isSegmentSizes) 
 // The op's own verifier: the part before its regions are looked at, or the part after.
 bool meliorate_verify(Operation *op, bool afterRegions) {
   OperationName name = op->getName();
-  auto verify = [&] { return succeeded(afterRegions ? name.verifyRegionInvariants(op) : name.verifyInvariants(op)); };
-  return !name.isRegistered() || survives(op, verify);
+  return !name.isRegistered() || succeeded(afterRegions ? name.verifyRegionInvariants(op) : name.verifyInvariants(op));
 }
 
 bool meliorate_lacks_terminator(Block *block) {

@@ -8,9 +8,13 @@
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Support/FileUtilities.h"
+#include "mlir/Target/LLVMIR/Dialect/All.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Error.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/StringSaver.h"
 #include "llvm/Support/ToolOutputFile.h"
 
 #include <deque>
@@ -24,7 +28,13 @@
 
 struct OptionInfo {
   StringRef name, doc, defaultValue;
-  bool isFlag;
+  bool isFlag, isList;
+};
+
+// The value of an option, or one item of it if it is a list.
+struct OptionText {
+  size_t option;
+  StringRef text;
 };
 
 // A pass that Rust defines. Its strings live as long as `state`.
@@ -32,16 +42,17 @@ struct PassInfoFromRust {
   void *state;
   StringRef name, doc;
   ArrayRef<OptionInfo> options;
+  ArrayRef<StringRef> dialects;
   void (*drop)(void *);
-  bool (*check)(void *, ArrayRef<StringRef> values, Sink<StringRef> complain);
-  void (*initialize)(void *, MLIRContext *);
-  bool (*run)(void *, Operation *, ArrayRef<StringRef> values);
+  bool (*check)(void *, ArrayRef<OptionText> values, Sink<StringRef> complain);
+  // What one place of a pipeline remembers, on all threads.
+  void *(*newMemory)();
+  void (*dropMemory)(void *);
+  void (*forget)(void *memory);
+  bool (*run)(void *, void *memory, Operation *, ArrayRef<OptionText> values);
 };
 
 namespace {
-
-// Whether this is an -opt tool, and not a library in a host.
-bool ownsProcess = false;
 
 using SharedInfo = std::shared_ptr<const PassInfoFromRust>;
 
@@ -56,11 +67,28 @@ TypeID identify(StringRef name) {
   return identities[name];
 }
 
+// Loads dialects by name when a pass manager starts, before any thread does.
+struct Loader : DialectExtensionBase {
+  explicit Loader(std::vector<std::string> names) : DialectExtensionBase({"builtin"}), names(std::move(names)) {}
+
+  void apply(MLIRContext *context, MutableArrayRef<Dialect *>) const override {
+    for (const std::string &name : names)
+      context->getOrLoadDialect(name);
+  }
+  std::unique_ptr<DialectExtensionBase> clone() const override { return std::make_unique<Loader>(names); }
+
+  std::vector<std::string> names;
+};
+
 class RustPass : public Pass {
 public:
-  explicit RustPass(SharedInfo shared) : Pass(identify(shared->name)), info(std::move(shared)) {
+  explicit RustPass(SharedInfo shared, std::shared_ptr<void> common = nullptr)
+      : Pass(identify(shared->name)), info(std::move(shared)),
+        memory(common ? common : std::shared_ptr<void>(info->newMemory(), info->dropMemory)) {
     for (const OptionInfo &option : info->options) {
-      if (option.isFlag)
+      if (option.isList)
+        lists.emplace_back(*this, option.name, llvm::cl::desc(option.doc));
+      else if (option.isFlag)
         flags.emplace_back(*this, option.name, llvm::cl::desc(option.doc), llvm::cl::init(option.defaultValue == "true"));
       else
         texts.emplace_back(*this, option.name, llvm::cl::desc(option.doc), llvm::cl::init(option.defaultValue.str()));
@@ -71,35 +99,44 @@ public:
   StringRef getArgument() const override { return info->name; }
   StringRef getDescription() const override { return info->doc; }
   bool canScheduleOn(RegisteredOperationName) const override { return true; }
-  std::unique_ptr<Pass> clonePass() const override { return std::make_unique<RustPass>(info); }
+  std::unique_ptr<Pass> clonePass() const override { return std::make_unique<RustPass>(info, memory); }
 
   LogicalResult initializeOptions(StringRef text, function_ref<LogicalResult(const Twine &)> onError) override {
     Sink<StringRef> complain{&onError, [](void *handler, StringRef message) { (void)(*static_cast<decltype(onError) *>(handler))(message); }};
     return success(succeeded(Pass::initializeOptions(text, onError)) && info->check(info->state, values(), complain));
   }
 
-  LogicalResult initialize(MLIRContext *context) override { return info->initialize(info->state, context), success(); }
+  // A pass manager asks this at the start of each run.
+  void getDependentDialects(DialectRegistry &registry) const override {
+    info->forget(memory.get());
+    std::vector<std::string> names(info->dialects.begin(), info->dialects.end());
+    registry.addExtension(identify(" " + llvm::join(names, " ")), std::make_unique<Loader>(names));
+  }
 
   void runOnOperation() override {
-    // Changing the handlers for each new kind of op is slow. But a host's own must not be away for long.
-    auto handlers = ownsProcess ? std::make_unique<CrashHandlers>() : nullptr;
-    if (!info->run(info->state, getOperation(), values()))
+    if (!info->run(info->state, memory.get(), getOperation(), values()))
       signalPassFailure();
   }
 
 private:
-  SmallVector<StringRef> values() {
-    SmallVector<StringRef> values;
-    auto flag = flags.begin();
-    auto text = texts.begin();
-    for (const OptionInfo &option : info->options)
-      values.push_back(option.isFlag ? StringRef(*flag++ ? "true" : "false") : StringRef(text++->getValue()));
+  SmallVector<OptionText> values() {
+    SmallVector<OptionText> values;
+    auto [flag, text, list] = std::tuple(flags.begin(), texts.begin(), lists.begin());
+    for (auto [position, option] : llvm::enumerate(info->options)) {
+      if (option.isList)
+        for (const std::string &item : *list++)
+          values.push_back({position, item});
+      else
+        values.push_back({position, option.isFlag ? StringRef(*flag++ ? "true" : "false") : StringRef(text++->getValue())});
+    }
     return values;
   }
 
   SharedInfo info;
+  std::shared_ptr<void> memory;
   std::deque<Option<bool>> flags;
   std::deque<Option<std::string>> texts;
+  std::deque<ListOption<std::string>> lists;
 };
 
 } // namespace
@@ -177,9 +214,17 @@ static void tuneHeap() {
 #endif
 }
 
+// The arguments, with each `@file` replaced by the words in it. One that cannot be read is left for the parser to report.
+void meliorate_opt_expand(ArrayRef<const char *> arguments, const Sink<StringRef> *sink) {
+  llvm::BumpPtrAllocator allocator;
+  SmallVector<const char *> words(arguments);
+  llvm::consumeError(llvm::cl::ExpansionContext(allocator, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(words));
+  llvm::for_each(words, *sink);
+}
+
 // Parses the command line, and gives the names of the input and of the output.
 void meliorate_opt_parse(ArrayRef<char *> arguments, DialectRegistry *registry, const Sink<StringRef> *sink) {
-  ownsProcess = true;
+  registerAllGPUToLLVMIRTranslations(*registry);
   tuneHeap();
 #ifdef MLIR_INCLUDE_TESTS
   // As the mlir-opt of this installation does.

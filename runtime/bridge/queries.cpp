@@ -1,7 +1,10 @@
 // Traits, interfaces, data layout, and what the C API cannot say of attributes.
 
 #include "bridge.h"
+#include "mlir/Analysis/FlatLinearValueConstraints.h"
+#include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/RegionKindInterface.h"
 #include "mlir/Interfaces/CallInterfaces.h"
@@ -9,6 +12,7 @@
 #include "mlir/Interfaces/DataLayoutInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/IndexingMapOpInterface.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
@@ -16,7 +20,7 @@
 enum class Trait : uint32_t {
   AllocationScope, Branch, Call, Function, IsolatedFromAbove, Loop, MemRefsNormalizable, ParallelRegion, NoMemoryEffect,
   SingleBlock, Terminator, Constant, RegionBranch, ReturnLike, Select, SymbolTable, TriviallyDead, MayBeGraph,
-  Unregistered,
+  Unregistered, DataLayout,
 };
 
 // An operand, and a value that it is passed to.
@@ -24,6 +28,11 @@ struct Flow {
   Operation *user;
   size_t operand;
   Value target;
+};
+
+struct Registered {
+  StringRef name;
+  bool infersTypes;
 };
 
 struct Layout {
@@ -67,13 +76,16 @@ bool meliorate_has_trait(Operation *op, Trait trait) {
   case Trait::TriviallyDead: return isOpTriviallyDead(op);
   case Trait::MayBeGraph: return !op->isRegistered() || isa<RegionKindInterface>(op);
   case Trait::Unregistered: return !op->isRegistered();
+  case Trait::DataLayout: return isa<DataLayoutOpInterface, ModuleOp>(op);
   }
   return false;
 }
 
-// For an op that may be malformed. Its effects are found by code that takes its operands for granted.
-bool meliorate_survives_as_pure(Operation *op) {
-  return survives(op, [&] { return isMemoryEffectFree(op); });
+bool meliorate_has_layout_spec(Operation *op) {
+  if (auto module = dyn_cast<ModuleOp>(op))
+    return bool(module.getDataLayoutSpec());
+  auto holder = dyn_cast<DataLayoutOpInterface>(op);
+  return holder && holder.getDataLayoutSpec();
 }
 
 // Only for an op with the trait `Constant`.
@@ -95,6 +107,12 @@ void meliorate_flows(Operation *op, Sink<Flow> sink) {
       for (Value target : targets)
         sink({operand->getOwner(), operand->getOperandNumber(), target});
   }
+  // A loop of zero trips or one leaves out the edges that are never taken. Their types must agree all the same.
+  if (auto loop = dyn_cast<LoopLikeOpInterface>(op); loop && isa<RegionBranchOpInterface>(op) && op->getNumRegions() == 1)
+    for (MutableArrayRef<OpOperand> sources : {loop.getInitsMutable(), loop.getYieldedValuesMutable().value_or(MutableArrayRef<OpOperand>())})
+      for (auto [source, argument, result] : llvm::zip(sources, loop.getRegionIterArgs(), op->getResults()))
+        for (Value target : {Value(argument), Value(result)})
+          sink({source.getOwner(), source.getOperandNumber(), target});
 }
 
 // Only for an op with the trait `Call`. It gives the position of the first argument and their number.
@@ -113,7 +131,11 @@ Type meliorate_signature(Operation *op) {
 // Only for a function, and a builtin function type with as many inputs and results as it has.
 bool meliorate_set_signature(Operation *op, Type signature) {
   auto function = cast<FunctionOpInterface>(op);
-  Type type = function.cloneTypeWith(cast<FunctionType>(signature).getInputs(), cast<FunctionType>(signature).getResults());
+  auto [inputs, results] = std::pair(cast<FunctionType>(signature).getInputs(), cast<FunctionType>(signature).getResults());
+  // LLVM's function type cannot be cloned without a result.
+  auto own = dyn_cast<LLVM::LLVMFunctionType>(function.getFunctionType());
+  Type type = own && results.empty() ? LLVM::LLVMFunctionType::get(own.getReturnType(), inputs, own.isVarArg())
+                                     : function.cloneTypeWith(inputs, results);
   if (type)
     function.setFunctionTypeAttr(TypeAttr::get(type));
   return bool(type);
@@ -142,28 +164,59 @@ void meliorate_symbols_in(SymbolTableCollection *symbols, Operation *user, Attri
   });
 }
 
+// Whether the op's attributes meet their ODS constraints.
+bool meliorate_has_sound_attributes(Operation *op) {
+  NamedAttrList attributes(op->getRawDictionaryAttrs());
+  if (op->getPropertiesStorageSize())
+    op->getName().populateInherentAttrs(op, attributes);
+  return succeeded(op->getName().verifyInherentAttrs(attributes, [&] { return emitError(op->getLoc()); }));
+}
+
 // Linalg remembers the maps in an attribute of the op, which a rule that only looks must not leave.
-Attribute meliorate_indexing_maps(Operation *op, bool isVerified) {
+Attribute meliorate_indexing_maps(Operation *op) {
   auto indexed = dyn_cast<IndexingMapOpInterface>(op);
   DictionaryAttr before = op->getRawDictionaryAttrs();
-  Attribute maps;
-  auto ask = [&] { return bool(maps = indexed.getIndexingMaps()); };
-  if (indexed)
-    isVerified ? ask() : survives(op, ask);
+  Attribute maps = indexed ? indexed.getIndexingMaps() : Attribute();
   op->setDiscardableAttrs(before);
   return maps;
 }
+
+void meliorate_set_discardable(Operation *op, Attribute attributes) { op->setDiscardableAttrs(cast<DictionaryAttr>(attributes)); }
 
 // False for a type that MLIR would abort on.
 bool meliorate_layout(Operation *anchor, Type type, Layout *out) {
   if (auto vector = dyn_cast<VectorType>(type); vector && vector.getRank() == 0)
     type = vector.getElementType();
-  return hasLayout(type, 0) && survives(anchor, [&] {
-    DataLayout layout = DataLayout::closest(anchor);
-    *out = {int64_t(layout.getTypeSizeInBits(type).getKnownMinValue()), int64_t(layout.getTypeSize(type).getKnownMinValue()),
-            int64_t(layout.getTypeABIAlignment(type))};
-    return true;
-  });
+  if (!hasLayout(type, 0))
+    return false;
+  DataLayout layout = DataLayout::closest(anchor);
+  *out = {int64_t(layout.getTypeSizeInBits(type).getKnownMinValue()), int64_t(layout.getTypeSize(type).getKnownMinValue()),
+          int64_t(layout.getTypeABIAlignment(type))};
+  return true;
+}
+
+// Bounds each result of a map by linear relaxation. `limits` holds the lowest and the highest value of each dimension,
+// and the sink gets those of each result. `ShapedType::kDynamic` stands for no bound.
+void meliorate_bounds(AffineMap map, ArrayRef<int64_t> limits, Sink<int64_t> sink) {
+  using presburger::BoundType;
+  FlatLinearConstraints system(map.getNumDims(), map.getNumSymbols());
+  for (auto [position, limit] : llvm::enumerate(limits))
+    if (limit != ShapedType::kDynamic)
+      system.addBound(position % 2 ? BoundType::UB : BoundType::LB, position / 2, limit);
+  bool isLinear = succeeded(system.composeMatchingMap(map));
+  if (isLinear)
+    system.projectOut(map.getNumResults(), map.getNumInputs());
+  for (unsigned result = 0; result < map.getNumResults(); ++result)
+    for (BoundType side : {BoundType::LB, BoundType::UB}) {
+      std::optional<llvm::DynamicAPInt> bound = isLinear ? system.getConstantBound(side, result) : std::nullopt;
+      sink(bound && abs(*bound) < INT64_MAX ? int64_t(*bound) : ShapedType::kDynamic);
+    }
+}
+
+// The name of each registered op, and then whether MLIR infers its result types.
+void meliorate_registered_ops(MLIRContext *context, Sink<Registered> sink) {
+  for (RegisteredOperationName name : context->getRegisteredOperations())
+    sink({name.getStringRef(), name.hasInterface<InferTypeOpInterface>()});
 }
 
 // Only for an integer or index type. The C API does not extend a sign past 64 bits.

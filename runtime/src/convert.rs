@@ -28,6 +28,11 @@ pub struct Converter {
 }
 
 impl Converter {
+    pub fn forget_types(&mut self) {
+        self.types.clear();
+        self.reasons.clear();
+    }
+
     /// Erases the casts of the values that a new op defines. Nothing else may use them.
     pub fn erase_casts_of(&mut self, op: Op) {
         for value in op.results().chain(op.blocks().flat_map(Block::arguments)) {

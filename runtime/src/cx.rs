@@ -60,8 +60,15 @@ pub struct Cx<'a> {
     pub(crate) root: Op,
     /// Under `fixpoint`, the last rule that changed something.
     pub(crate) last_fired: RuleId,
+    /// Under `fixpoint`, how often the driver has gone back from the functions to their module.
+    pub(crate) round: usize,
     /// The isolated op that rules are confined to, since other threads may be in the others.
     pub(crate) unit: Option<Op>,
+    /// The op whose data layout the remembered results follow.
+    pub(crate) layout: Op,
+    /// Whether an op below the anchor may have a data layout of its own.
+    pub(crate) layouts_vary: bool,
+    layout_block: Option<Block>,
     steps: i64,
     pub(crate) depth: usize,
     pub(crate) fault: Option<String>,
@@ -97,8 +104,12 @@ impl<'a> Cx<'a> {
             sizes: FxHashMap::default(),
             rule: 0,
             last_fired: 0,
+            round: 0,
             root: setup.anchor,
             unit: None,
+            layout: setup.anchor,
+            layouts_vary: false,
+            layout_block: None,
             steps: limits::STEPS,
             depth: 0,
             fault: None,
@@ -129,6 +140,23 @@ impl<'a> Cx<'a> {
         self.collected.clear();
         self.heap.reset();
         self.handles.reset();
+        if self.layouts_vary {
+            self.enter_layout(op.block());
+        }
+    }
+
+    /// Forgets what followed from the data layout, if that of a block is another.
+    pub(crate) fn enter_layout(&mut self, block: Option<Block>) {
+        if std::mem::replace(&mut self.layout_block, block) == block {
+            return;
+        }
+        let mut holders = block.and_then(Block::parent).into_iter().flat_map(Op::ancestors);
+        let anchor = self.setup.anchor;
+        let layout = holders.find(|&op| op == anchor || op.has_layout_spec()).unwrap_or(anchor);
+        if std::mem::replace(&mut self.layout, layout) != layout {
+            self.memo = Memo::default();
+            self.converter.forget_types();
+        }
     }
 
     /// Turns the fault into an error that names the rule and the op.

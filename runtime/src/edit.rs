@@ -33,6 +33,10 @@ pub struct Edit {
     pub created: Vec<Op>,
     /// Whether the pass may have rules for one of those ops, or find it illegal.
     pub has_unsettled: bool,
+    /// How many of those ops may have a memory effect.
+    pub impure: usize,
+    /// Whether it has built in a region of its root, which must then stay.
+    pub is_inside_root: bool,
     /// Those that have the root's name, and were not copied with a region.
     pub namesakes: Vec<Op>,
     pub unverified: Vec<Op>,
@@ -53,6 +57,8 @@ impl Edit {
             outer,
             reach: Reach::Operands,
             has_unsettled: false,
+            impure: 0,
+            is_inside_root: false,
             namesakes: Vec::new(),
             created,
             unverified,
@@ -65,7 +71,7 @@ impl Edit {
     #[inline]
     pub fn start(&mut self, root: Op) {
         (self.location, self.place) = (root.location(), root.block().map(|block| (block, Some(root))));
-        self.has_unsettled = false;
+        (self.has_unsettled, self.is_inside_root) = (false, false);
         self.namesakes.clear();
         self.outer.clear();
         self.created.clear();
@@ -138,7 +144,7 @@ impl Edit {
 
 /// In a block that never runs, MLIR lets ops stand in any order.
 #[cold]
-fn is_reachable(block: Block) -> bool {
+pub fn is_reachable(block: Block) -> bool {
     let mut pending = Vec::from_iter(block.region().first());
     let mut seen = rustc_hash::FxHashSet::from_iter(pending.clone());
     while let Some(next) = pending.pop() {
@@ -160,10 +166,15 @@ impl Cx<'_> {
     /// Lets the rule see the blocks of an op, unless another thread may be changing them.
     pub(crate) fn look_into(&mut self, op: Op) -> Done {
         self.edit.widen(Reach::Regions);
-        let Some(unit) = self.unit else { return Ok(()) };
+        let nested = Some(self.setup.anchor).filter(|anchor| self.setup.pass().is_some() && anchor.parent().is_some());
+        let Some(unit) = self.unit.or(nested) else { return Ok(()) };
         let is_declared = || op.ancestors().last().is_some_and(|top| self.symbols.is_holder(top));
         if op == self.root || op.ancestors().any(|ancestor| ancestor == unit) || is_declared() {
             return Ok(());
+        }
+        if op.ancestors().all(|ancestor| ancestor != self.setup.anchor) {
+            let name = op.name();
+            return self.fault(format_args!("it looks into '{name}', outside the op that the pass runs on"));
         }
         self.fault(format_args!(
             "it looks into '{}', outside its own function; a pass that does so must say `sequential;`",

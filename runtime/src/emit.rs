@@ -1,12 +1,16 @@
 //! Builds ops. The first op of each kind becomes a prototype: its name is looked up, its attributes
 //! made, its result types inferred and the result verified, once. Every later one is a copy.
 
-use meliorate_dsl::tables::{Absence, Arity, Builder, Codec, FieldKind, Gives, OpSchema, Part, Results, Slot};
+use std::cell::Cell;
+
+use meliorate_dsl::tables::{
+    Absence, Arity, Builder, Codec, FieldKind, Gives, OpSchema, Part, Results, Slot, TypeKind,
+};
 
 use crate::cx::{Cx, Done, Outcome};
 use crate::keys::{Keyed, push_key};
 use crate::limits;
-use crate::raw::{Block, Description, Op, Owned, Setting, Type, Value};
+use crate::raw::{Block, Description, Op, Owned, Setting, Trait, Type, Value};
 use crate::val::Val;
 
 /// Past this many words of keys, the prototypes are dropped, so that memory stays bounded.
@@ -15,6 +19,8 @@ const KEPT_WORDS: usize = 1 << 19;
 struct Prototype {
     op: Owned,
     is_settled: bool,
+    /// Whether MLIR says that such an op has no memory effect. It is asked of the first.
+    is_pure: Cell<bool>,
 }
 
 #[derive(Default)]
@@ -59,9 +65,14 @@ pub fn build(index: usize, arguments: &[Val], cx: &mut Cx) -> Outcome {
     if cx.edit.may_stray() {
         cx.check_operands(builder)?;
     }
+    if builder.results == Results::Computed {
+        let types = cx.inferred_types(builder, arguments)?;
+        cx.prototypes.key.extend(types.iter().map(|ty| ty.identity()));
+    }
     let (prototype, is_new) = match cx.prototypes.known.get(&cx.prototypes.key) {
         Some(prototype) => {
             cx.edit.has_unsettled |= !prototype.is_settled;
+            cx.edit.impure += usize::from(!prototype.is_pure.get());
             (prototype.op.0, false)
         }
         None => (cx.add_prototype(builder, arguments, original)?, true),
@@ -69,6 +80,11 @@ pub fn build(index: usize, arguments: &[Val], cx: &mut Cx) -> Outcome {
     let op =
         prototype.instantiate(cx.edit.location, &cx.prototypes.operands, &cx.prototypes.successors, cx.edit.place());
     cx.add_created(op, is_new)?;
+    if is_new {
+        let is_pure = op.region_count() == 0 && op.quietly_verifies(false) && op.has(Trait::NoMemoryEffect);
+        cx.edit.impure += usize::from(!is_pure);
+        cx.prototypes.known.get(&cx.prototypes.key).inspect(|prototype| prototype.is_pure.set(is_pure));
+    }
     if op.name() == cx.root.name() {
         cx.edit.namesakes.push(op);
     }
@@ -117,7 +133,7 @@ impl<'a> Cx<'a> {
             self.prototypes.key.push(stored.map_or(0, |stored| stored.identity()));
         }
         self.prototypes.key.extend([original.discardable_attributes().identity(), original.region_count() as u64]);
-        if original.has(crate::raw::Trait::Unregistered) {
+        if original.has(Trait::Unregistered) {
             self.prototypes.key.push(original.properties().map_or(0, |properties| properties.identity()));
         }
     }
@@ -140,38 +156,84 @@ impl<'a> Cx<'a> {
     #[cold]
     fn add_prototype(&mut self, builder: &'a Builder, arguments: &[Val], original: Option<Op>) -> Done<Op> {
         self.spend(256)?;
-        let schema = &self.tables.ops[builder.op];
-        let settings = self.settings(builder, arguments)?;
-        let (location, regions) = (self.edit.location, original.map_or(builder.regions, Op::region_count));
-        let make = |results: &[Type], operands: &[Value]| {
-            let (name, settings) = (schema.name.as_str().into(), settings[..].into());
-            Owned::make(
-                location,
-                &Description { name, settings, original, results: results.into(), operands: operands.into(), regions },
-            )
-        };
         let given = builder.slots.iter().zip(arguments).filter(|(slot, _)| matches!(slot, Slot::Results));
-        let results = match builder.results {
-            Results::Given => Ok(given.flat_map(|(_, types)| types.spread()).map(|ty| ty.ty()).collect()),
-            Results::LikeOperand(position) => Ok(vec![self.prototypes.operands[position].ty()]),
-            Results::Inferred => {
-                let placeholders = vec![
-                    self.scalar_type("i32")?;
-                    schema.parts(Part::Result).filter(|(_, arity)| **arity == Arity::One).count()
-                ];
-                make(&placeholders, &self.prototypes.operands).and_then(|draft| infer(&draft))
-            }
+        let results: Vec<Type> = match &builder.results {
+            Results::Given => given.flat_map(|(_, types)| types.spread()).map(|ty| ty.ty()).collect(),
+            Results::LikeOperand(position) => vec![self.prototypes.operands[*position].ty()],
+            Results::Fixed(types) => types.iter().map(|ty| self.scalar_type(ty)).collect::<Done<_>>()?,
+            Results::Derived | Results::Computed => self.inferred_types(builder, arguments)?,
         };
-        let prototype = results.and_then(|results| make(&results, &[]));
-        let prototype = prototype.or_else(|message| self.cannot_build(&schema.name, &message))?;
+        let prototype = self.make(builder, arguments, original, &results, false)?;
         if self.prototypes.known.words() > KEPT_WORDS {
             self.prototypes.known = Keyed::default();
         }
         let op = prototype.0;
         let is_settled = self.treatment(op).is_settled();
         self.edit.has_unsettled |= !is_settled;
-        self.prototypes.known.insert(&self.prototypes.key, Prototype { op: prototype, is_settled });
+        self.prototypes
+            .known
+            .insert(&self.prototypes.key, Prototype { op: prototype, is_settled, is_pure: Cell::new(false) });
         Ok(op)
+    }
+
+    /// An op in no block.
+    fn make(
+        &mut self,
+        builder: &'a Builder,
+        arguments: &[Val],
+        original: Option<Op>,
+        results: &[Type],
+        has_operands: bool,
+    ) -> Done<Owned> {
+        let (name, settings) = (&self.tables.ops[builder.op].name, self.settings(builder, arguments)?);
+        self.check_kinds(builder, arguments, results)?;
+        let description = Description {
+            name: name.as_str().into(),
+            settings: settings[..].into(),
+            original,
+            results: results.into(),
+            operands: if has_operands { self.prototypes.operands[..].into() } else { [][..].into() },
+            regions: original.map_or(builder.regions, Op::region_count),
+        };
+        Owned::make(self.edit.location, &description).or_else(|message| self.cannot_build(name, &message))
+    }
+
+    fn check_kinds(&mut self, builder: &'a Builder, arguments: &[Val], results: &[Type]) -> Done {
+        let schema = &self.tables.ops[builder.op];
+        let operands = builder.slots.iter().zip(arguments).filter_map(|(slot, argument)| match (slot, argument) {
+            (Slot::Operands(field), Val::Value(value)) => Some((*field, value.ty())),
+            _ => None,
+        });
+        for (field, ty) in
+            operands.chain(schema.parts(Part::Result).map(|(field, _)| field).zip(results.iter().copied()))
+        {
+            let kind = match () {
+                () if ty.integer_width().is_some() => TypeKind::Integer as u8,
+                () if ty.float_width().is_some() => TypeKind::Float as u8,
+                () if ty.is_vector() => TypeKind::Vector as u8,
+                () => {
+                    if ty.is_pointer() {
+                        TypeKind::Pointer as u8
+                    } else {
+                        0
+                    }
+                }
+            };
+            if schema.fields[field].kinds.is_some_and(|kinds| kinds & kind == 0) {
+                return self.cannot_build(
+                    &schema.name,
+                    &format!("its `{}` cannot be of type `{ty}`", schema.fields[field].name),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn inferred_types(&mut self, builder: &'a Builder, arguments: &[Val]) -> Done<Vec<Type>> {
+        let (schema, stand_in) = (&self.tables.ops[builder.op], self.scalar_type("vector<1x7x1xi3>")?);
+        let count = schema.parts(Part::Result).filter(|(_, arity)| **arity == Arity::One).count();
+        let draft = self.make(builder, arguments, None, &vec![stand_in; count], true)?;
+        draft.infer_results(stand_in).or_else(|message| self.cannot_build(&schema.name, &message))
     }
 
     pub(crate) fn cannot_build<T>(&mut self, name: &str, message: &str) -> Done<T> {
@@ -256,20 +318,5 @@ impl<'a> Cx<'a> {
             return self.fault(format_args!("it builds more than the limit of {} ops", limits::OPS));
         }
         Ok(())
-    }
-}
-
-/// Inference takes the operands' constraints for granted, so they are checked first. The verifier
-/// comes to them before the results, which are only placeholders here.
-fn infer(draft: &Owned) -> Result<Vec<Type>, String> {
-    match draft.0.verify(false) {
-        Err(message)
-            if ["op operand #", "op attribute '", "op requires attribute"]
-                .iter()
-                .any(|sign| message.contains(sign)) =>
-        {
-            Err(message)
-        }
-        _ => draft.infer_results(),
     }
 }

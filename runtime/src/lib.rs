@@ -52,6 +52,7 @@ mod symbols;
 pub mod testing;
 mod val;
 mod vetting;
+pub mod view;
 
 pub use melior;
 pub use meliorate_macros::{include_rules, rules};
@@ -59,10 +60,11 @@ pub use meliorate_macros::{include_rules, rules};
 pub use crate::observe::{Observer, RuleCount};
 pub use crate::rules::{Error, Rules};
 
-/// A context that knows all of MLIR's dialects. Each is loaded when it is first needed.
+/// A context with all of MLIR's dialects loaded.
 pub fn context() -> melior::Context {
     let context = melior::Context::new();
     context.append_dialect_registry(&registry());
+    context.load_all_available_dialects();
     context
 }
 
@@ -80,9 +82,14 @@ pub mod __private {
     pub use crate::builtins::*;
     pub use crate::cx::{Cx, Outcome, Stop};
     pub use crate::emit::build;
-    pub use crate::external::{Argument, Returned, external};
+    pub use crate::external::{Argument, Call, Returned, external};
     pub use crate::memo::cached;
     pub use crate::rules::{Code, Compiled, default_pass, with_code};
     pub use crate::sharing::shared;
     pub use crate::val::Val;
+
+    /// The name of each op that a context has loaded, and whether MLIR infers its result types.
+    pub fn registered_ops(context: &melior::Context) -> Vec<(String, bool)> {
+        crate::raw::Context::from(context).registered_ops()
+    }
 }

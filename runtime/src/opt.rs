@@ -13,15 +13,16 @@
 //! ```
 
 use std::collections::BTreeSet;
+use std::env;
 use std::ffi::{CString, OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::process::ExitCode;
-use std::{env, fs};
 
 use melior::dialect::DialectRegistry;
+use meliorate_dsl::files::Draft;
 
-use crate::raw::{CommandLine, add_flag};
+use crate::raw::{CommandLine, add_flag, expand_arguments};
 use crate::{Observer, Rules};
 
 /// MLIR's parser, verifier and printer recurse on nested regions.
@@ -75,7 +76,9 @@ impl Tool {
     }
 
     fn try_run(mut self) -> Result<bool, String> {
-        let arguments: Vec<OsString> = env::args_os().collect();
+        let words = Vec::from_iter(env::args_os().filter_map(|argument| CString::new(argument.into_vec()).ok()));
+        let words = expand_arguments(&words);
+        let arguments = Vec::from_iter(words.iter().map(|word| OsString::from_vec(word.as_bytes().into())));
         if let Some(loader) = self.loader {
             add_flag("rules", "Interpret the passes of a rule file", "file", true);
             for path in flag_values(&arguments, "rules", true) {
@@ -90,8 +93,7 @@ impl Tool {
         let observer = observer.or(has("rule-stats").then(Observer::new));
         self.register(observer.as_ref())?;
 
-        let words = arguments.iter().filter_map(|argument| CString::new(argument.clone().into_vec()).ok());
-        let succeeded = run_to_output(&CommandLine::parse(Vec::from_iter(words).leak(), &self.registry));
+        let succeeded = run_to_output(&CommandLine::parse(words.leak(), &self.registry));
         if let Some(observer) = observer.filter(|_| has("rule-stats")) {
             eprint!("{}", observer.statistics());
         }
@@ -151,18 +153,13 @@ fn flag_values<'a>(arguments: &'a [OsString], flag: &str, takes_next: bool) -> V
 fn run_to_output(command: &CommandLine) -> Result<bool, String> {
     let given = Path::new(OsStr::from_bytes(&command.output));
     let cannot_write = |error: std::io::Error| format!("error: cannot write `{}`: {error}", given.display());
-    if command.output == b"-" || given == Path::new("/dev/stdout") {
+    if command.output == b"-" {
         return Ok(command.run(b"-"));
     }
-    if fs::metadata(given).is_ok_and(|found| !found.is_file()) {
-        // LLVM removes only regular files.
-        return Ok(command.run(&command.output));
-    }
-    let path = fs::canonicalize(given).unwrap_or_else(|_| given.to_owned());
-    let draft = meliorate_dsl::files::draft_beside(&path).map_err(cannot_write)?.into_temp_path();
-    let succeeded = command.run(draft.as_os_str().as_bytes());
+    let draft = Draft::new(given).map_err(cannot_write)?;
+    let succeeded = command.run(draft.path().as_os_str().as_bytes());
     if succeeded {
-        draft.persist(&path).map_err(|error| cannot_write(error.error))?;
+        draft.finish().map_err(cannot_write)?;
     }
     Ok(succeeded)
 }

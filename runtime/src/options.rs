@@ -13,43 +13,30 @@ pub enum OptionValue {
 }
 
 impl OptionValue {
-    pub fn parse(option: &PassOption, text: &str, tables: &Tables) -> Result<OptionValue, String> {
-        let item = |text: &str| {
-            let (value, wanted) = match option.kind {
-                OptionKind::Str => return Ok(OptionValue::Str(text.into())),
-                OptionKind::Bool => (text.parse().ok().map(OptionValue::Bool), "true or false".into()),
-                OptionKind::Int => (text.parse().ok().map(OptionValue::Int), "an integer".into()),
-                OptionKind::Enum(id) => {
-                    let case = tables.enums[id].cases.iter().find(|case| case.text == text || case.name == text);
-                    (case.map(|case| OptionValue::Int(case.value)), format!("one of {}", cases(tables, id)))
-                }
-            };
-            value.ok_or_else(|| format!("the option `{}` is {wanted}, not `{text}`", option.name))
+    fn parse(option: &PassOption, text: &str, tables: &Tables) -> Result<OptionValue, String> {
+        let (value, wanted) = match option.kind {
+            OptionKind::Str => return Ok(OptionValue::Str(text.into())),
+            OptionKind::Bool => (text.parse().ok().map(OptionValue::Bool), "true or false".into()),
+            OptionKind::Int => (text.parse().ok().map(OptionValue::Int), "an integer".into()),
+            OptionKind::Enum(id) => {
+                let case = tables.enums[id].cases.iter().find(|case| case.text == text || case.name == text);
+                (case.map(|case| OptionValue::Int(case.value)), format!("one of {}", cases(tables, id)))
+            }
         };
-        match option.is_list {
-            true => text
-                .split(',')
-                .map(str::trim)
-                .filter(|text| !text.is_empty())
-                .map(item)
-                .collect::<Result<_, _>>()
-                .map(OptionValue::List),
-            false => item(text),
-        }
+        value.ok_or_else(|| format!("the option `{}` is {wanted}, not `{text}`", option.name))
     }
 
-    /// A value for each option: the one given by its index, or else its default.
-    pub fn all<'a>(
-        tables: &Tables,
-        given: impl Iterator<Item = (&'a usize, &'a String)> + Clone,
-    ) -> Result<Vec<OptionValue>, String> {
-        let text = |index: usize| given.clone().find(|(own, _)| **own == index).map(|(_, text)| text);
-        tables
-            .options
-            .iter()
-            .enumerate()
-            .map(|(index, option)| OptionValue::parse(option, text(index).unwrap_or(&option.default), tables))
-            .collect()
+    /// A value for each option: from the texts given with its index, or else its default.
+    pub fn all(tables: &Tables, given: &[(usize, &str)]) -> Result<Vec<OptionValue>, String> {
+        let value = |(index, option): (usize, &PassOption)| {
+            let mut texts = given.iter().filter(|(own, _)| *own == index).map(|(_, text)| *text);
+            if !option.is_list {
+                return OptionValue::parse(option, texts.next().unwrap_or(&option.default), tables);
+            }
+            let items = texts.filter(|text| !text.is_empty()).map(|text| OptionValue::parse(option, text, tables));
+            items.collect::<Result<_, _>>().map(OptionValue::List)
+        };
+        tables.options.iter().enumerate().map(value).collect()
     }
 
     pub fn to_val(&self, heap: &Heap) -> Val {
@@ -74,11 +61,17 @@ pub fn info(option: &PassOption, tables: &Tables) -> OptionInfo {
         default =
             tables.enums[id].cases.iter().find(|case| case.name == default).map_or(default, |case| case.text.clone());
     }
-    OptionInfo { name: option.name.clone(), doc, default, is_flag: option.kind == OptionKind::Bool && !option.is_list }
+    OptionInfo {
+        name: option.name.clone(),
+        doc,
+        default,
+        is_flag: option.kind == OptionKind::Bool,
+        is_list: option.is_list,
+    }
 }
 
 /// The option that every pass has. It comes after the pass's own.
 pub fn remarks() -> OptionInfo {
     let doc = "Say in a remark why an op was left alone, where a rule gives a reason.".into();
-    OptionInfo { name: "remarks".into(), doc, default: "false".into(), is_flag: true }
+    OptionInfo { name: "remarks".into(), doc, default: "false".into(), is_flag: true, is_list: false }
 }

@@ -55,10 +55,10 @@ impl Rules {
 fn apply(rules: &Rules, idle: &Idle, rule: RuleId, op: Op, rewriter: &Rewriter) -> bool {
     let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
     // What a session remembers depends on the data layout, which the nearest module gives.
-    let anchor = op.ancestors().skip(1).find(|op| op.has(Trait::SymbolTable)).unwrap_or(op);
+    let anchor = op.ancestors().skip(1).find(|op| op.has(Trait::DataLayout)).unwrap_or(op);
     let identity = (anchor, anchor.discardable_attributes());
     let mut session = idle().pop().filter(|session| session.borrow_owner().identity == identity).unwrap_or_else(|| {
-        let options = OptionValue::all(rules.tables(), std::iter::empty()).unwrap_or_default();
+        let options = OptionValue::all(rules.tables(), &[]).unwrap_or_default();
         Session::new(Setup::new(rules.clone(), None, anchor, options, false), |setup| Cx::new(setup))
     });
     let is_changed = session.with_dependent_mut(|_, cx| {

@@ -1,7 +1,7 @@
 //! A program of rules, and the passes made from it.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use melior::pass::Pass;
 use meliorate_dsl::tables::{RuleId, Tables};
@@ -9,8 +9,9 @@ use meliorate_dsl::tables::{RuleId, Tables};
 use crate::cx::{Cx, Outcome};
 use crate::observe::Observer;
 use crate::options::{self, OptionValue};
-use crate::raw::{self, Context, Op, OptionInfo, PassCode};
+use crate::raw::{self, Context, Op, OptionInfo, OptionTexts, PassCode};
 use crate::setup::Setup;
+use crate::symbols::Surroundings;
 use crate::val::Val;
 
 /// The rules and passes of one rule file with its imports, or of one `rules!`. It is cheap to clone.
@@ -101,12 +102,16 @@ struct RulePass {
 }
 
 impl RulePass {
-    fn values(&self, texts: &[String]) -> Result<Vec<OptionValue>, String> {
-        OptionValue::all(&self.rules.tables, self.rules.tables.passes[self.index].options.iter().zip(texts))
+    fn values(&self, texts: &OptionTexts) -> Result<Vec<OptionValue>, String> {
+        let own = &self.rules.tables.passes[self.index].options;
+        let given = texts.iter().filter_map(|(position, text)| Some((*own.get(*position)?, text.as_str())));
+        OptionValue::all(&self.rules.tables, &Vec::from_iter(given))
     }
 }
 
 impl PassCode for RulePass {
+    type Memory = Surroundings;
+
     fn name(&self) -> &str {
         &self.rules.tables.passes[self.index].name
     }
@@ -119,18 +124,20 @@ impl PassCode for RulePass {
         &self.options
     }
 
-    fn check(&self, values: &[String]) -> Result<(), String> {
+    fn dialects(&self) -> &[String] {
+        &self.rules.tables.dialects
+    }
+
+    fn check(&self, values: &OptionTexts) -> Result<(), String> {
         self.values(values).map(drop).map_err(|message| message + "\n")
     }
 
-    fn initialize(&self, context: Context) {
-        self.rules.load_dialects(context);
-    }
-
-    fn run(&self, op: Op, values: &[String]) -> bool {
-        let remarks = values.last().is_some_and(|remarks| remarks == "true");
+    fn run(&self, memory: &Mutex<Surroundings>, op: Op, values: &OptionTexts) -> bool {
+        let remarks = values.last().is_some_and(|(_, remarks)| remarks == "true");
         self.values(values).is_ok_and(|values| {
-            crate::drivers::run(&Setup::new(self.rules.clone(), Some(self.index), op, values, remarks))
+            let mut setup = Setup::new(self.rules.clone(), Some(self.index), op, values, remarks);
+            setup.outer_table = memory.lock().unwrap_or_else(PoisonError::into_inner).visit(op);
+            crate::drivers::run(&setup)
         })
     }
 }

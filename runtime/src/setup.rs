@@ -9,6 +9,7 @@ use crate::fields::Access;
 use crate::options::OptionValue;
 use crate::raw::{Attr, Context, Name, Op};
 use crate::rules::Rules;
+use crate::symbols::SharedTable;
 
 pub struct Setup {
     pub rules: Rules,
@@ -26,6 +27,8 @@ pub struct Setup {
     /// The name of each op of the tables, and how to read its fields, which is learned from the first such op.
     pub ops: Vec<(Name, OnceLock<Access>)>,
     ids: FxHashMap<Name, OpId>,
+    /// The symbols around an anchor that is no symbol table, which its siblings share.
+    pub outer_table: Option<SharedTable>,
 }
 
 impl Setup {
@@ -43,11 +46,17 @@ impl Setup {
             remarks,
             ops,
             ids,
+            outer_table: None,
         }
     }
 
     pub fn pass(&self) -> Option<&Pass> {
         self.pass.map(|pass| &self.rules.tables().passes[pass])
+    }
+
+    /// Whether the rules are applied until none changes anything.
+    pub fn repeats_rules(&self) -> bool {
+        self.pass().is_none_or(|pass| pass.driver == Driver::Fixpoint)
     }
 
     /// Whether the IR may be malformed.

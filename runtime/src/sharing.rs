@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::cx::{Cx, Outcome};
 use crate::keys::{Keyed, set_call_key};
-use crate::raw::{Block, Op, Trait, Value};
+use crate::raw::{Block, Op, Value};
 use crate::val::Val;
 
 /// A call with longer arguments is not shared.
@@ -71,12 +71,9 @@ pub fn shared(function: usize, arguments: &[Val], cx: &mut Cx, build: &mut dyn F
     {
         return Ok(value.into());
     }
-    let first = cx.edit.created.len();
+    let impure = cx.edit.impure;
     let result = build(cx)?;
-    let is_pure = (first..cx.edit.created.len()).all(|position| {
-        let op = cx.edit.created[position];
-        cx.treatment(op).is_pure || op.has(Trait::NoMemoryEffect)
-    });
+    let is_pure = cx.edit.impure == impure;
     let sharing = &mut cx.sharing;
     if is_pure
         && sharing.block == Some(block)

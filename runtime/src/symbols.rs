@@ -1,10 +1,12 @@
 //! Symbols: looking them up, and declaring them once.
 
+use std::sync::{Arc, OnceLock};
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cx::{Cx, Done};
 use crate::edit::Reach;
-use crate::raw::{Block, Description, Op, Owned, Trait};
+use crate::raw::{Block, Description, Name, Op, Owned, Trait};
 
 #[derive(Default)]
 pub struct Symbols {
@@ -17,10 +19,45 @@ pub struct Symbols {
 
 #[derive(Default)]
 struct Table {
-    ops: FxHashMap<&'static [u8], Op>,
+    ops: Index,
     declared: FxHashSet<Vec<u8>>,
     /// The symbols of each kind of op that was asked for since the table last changed.
     kinds: FxHashMap<Vec<u8>, Vec<Op>>,
+}
+
+type Index = FxHashMap<&'static [u8], Op>;
+
+fn index(table: Op) -> Index {
+    table.blocks().flat_map(Block::ops).filter_map(|op| Some((symbol_name(op)?, op))).collect()
+}
+
+/// A symbol table that nothing changes for now, and its index once that is needed.
+pub type SharedTable = (Op, Arc<OnceLock<Index>>);
+
+/// Lets the runs of a nested pass on the functions of one module share its index.
+///
+/// A pass manager goes over all siblings before anything can change their table. So an index holds until the
+/// pass comes to a sibling for the second time, or to a new one.
+#[derive(Default)]
+pub struct Surroundings(FxHashMap<Op, Round>);
+
+#[derive(Default)]
+struct Round {
+    unvisited: FxHashSet<(Op, Name)>,
+    index: Arc<OnceLock<Index>>,
+}
+
+impl Surroundings {
+    pub fn visit(&mut self, anchor: Op) -> Option<SharedTable> {
+        let table =
+            anchor.parent().filter(|parent| parent.has(Trait::SymbolTable) && !anchor.has(Trait::SymbolTable))?;
+        let round = self.0.entry(table).or_default();
+        if !round.unvisited.remove(&(anchor, anchor.name())) {
+            let siblings = table.blocks().flat_map(Block::ops).filter(|&op| op != anchor);
+            *round = Round { unvisited: siblings.map(|op| (op, op.name())).collect(), index: Arc::default() };
+        }
+        Some((table, round.index.clone()))
+    }
 }
 
 /// What one `declare` built. It waits in a module of its own, since other threads read the table.
@@ -40,10 +77,7 @@ impl Symbols {
     }
 
     fn table(&mut self, op: Op) -> &mut Table {
-        self.tables.entry(op).or_insert_with(|| {
-            let ops = op.blocks().flat_map(Block::ops).filter_map(|op| Some((symbol_name(op)?, op))).collect();
-            Table { ops, ..Table::default() }
-        })
+        self.tables.entry(op).or_insert_with(|| Table { ops: index(op), ..Table::default() })
     }
 
     /// Takes back the declarations that hold any of these ops, so that their names can be declared again.
@@ -111,6 +145,12 @@ impl Cx<'_> {
     }
 
     pub(crate) fn lookup(&mut self, name: &[u8]) -> Option<Op> {
+        if let Some((table, shared)) = &self.setup.outer_table
+            && self.nearest_table() == Some(*table)
+        {
+            self.edit.widen(Reach::Regions);
+            return shared.get_or_init(|| index(*table)).get(name).copied();
+        }
         self.consult()?.1.ops.get(name).copied()
     }
 

@@ -99,7 +99,8 @@ impl Case {
     }
 
     fn run_line(&self, line: &str, rules: RuleSource) -> Result<String, String> {
-        let context = crate::context();
+        let context = melior::Context::new();
+        context.append_dialect_registry(&crate::registry());
         context.set_allow_unregistered_dialects(true);
         let log = Arc::new(Mutex::new(String::new()));
         let shared = log.clone();

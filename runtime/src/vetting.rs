@@ -1,6 +1,7 @@
 //! The checks on a rewrite that is built, before it replaces its root.
 
 use crate::cx::{Cx, Done};
+use crate::edit::is_reachable;
 use crate::raw::{Op, Trait, Value};
 use crate::val::Val;
 
@@ -26,6 +27,9 @@ impl Cx<'_> {
 
     fn check_replacement(&mut self, outcome: Val) -> Done<bool> {
         let root = self.root;
+        if self.edit.is_inside_root {
+            return self.fault("it builds inside the op that it replaces");
+        }
         self.edit.values.clear();
         match outcome {
             Val::Value(value) => self.edit.values.push(value),
@@ -84,10 +88,29 @@ impl Cx<'_> {
         self.edit.created.drain(..).rev().for_each(Op::erase);
         drop(declarations);
         self.sharing.leave_block();
+        if !self.edit.unverified.is_empty() {
+            self.prototypes = Default::default();
+        }
         self.edit.unverified.clear();
         self.edit.blocks.clear();
-        self.prototypes = Default::default();
         true
+    }
+
+    /// Undoes a rewrite that only built its root again, which is no change.
+    #[inline]
+    pub(crate) fn undo_repetition(&mut self, outcome: Val) -> bool {
+        let Some(&fresh) = self.edit.namesakes.last() else { return false };
+        let is_replacement = match outcome {
+            Val::Keep => false,
+            Val::Op(op) => op == fresh,
+            _ => fresh.results().eq(outcome.spread().iter().map(|value| value.value())),
+        };
+        if !is_replacement || fresh.block() != self.root.block() || !fresh.repeats(self.root, &self.edit.created) {
+            return false;
+        }
+        // It is as valid as the op that it repeats.
+        self.edit.unverified.retain(|&op| op != fresh);
+        self.undo()
     }
 
     /// In MLIR's order: ops before what is in them, and what their regions must hold last.
@@ -112,6 +135,28 @@ impl Cx<'_> {
             None => Ok(()),
         }
     }
+}
+
+/// Whether an op uses, through any others, a value that depends on itself.
+#[cold]
+pub fn reaches_a_cycle(root: Op) -> bool {
+    let is_unordered = |op: Op| {
+        op.block()
+            .is_some_and(|block| block.parent().is_some_and(|op| op.has(Trait::MayBeGraph)) || !is_reachable(block))
+    };
+    let (mut pending, mut is_done) = (vec![(root, false)], rustc_hash::FxHashMap::default());
+    pending.retain(|_| root.ancestors().any(is_unordered));
+    while let Some((op, is_left)) = pending.pop() {
+        match is_done.insert(op, is_left) {
+            Some(false) if !is_left => return true,
+            Some(_) => _ = is_done.insert(op, true),
+            None => {
+                pending.push((op, true));
+                pending.extend(op.operands().filter_map(Value::definition).map(|definition| (definition, false)));
+            }
+        }
+    }
+    false
 }
 
 #[cold]

@@ -1,6 +1,6 @@
-// A slot for each trip would overflow the stack. Two descriptors that are alive together need two.
+// A slot for each trip would overflow the stack: the cast never changes, and the others are only read.
 // passes: --memref-to-llvm
-// prints: 6000000 799998 799999
+// prints: 6000000 1600000 799999
 
 memref.global "private" constant @extents : memref<3xindex> = dense<[1, 2, 3]>
 
@@ -31,15 +31,24 @@ func.func @main() {
   }
   vector.print %total : index
 
-  %start = memref.cast %buffer : memref<2x3xi8> to memref<*xi8>
-  %pair:2 = scf.for %i = %c0 to %trips step %c1 iter_args(%older = %start, %newer = %start) -> (memref<*xi8>, memref<*xi8>) {
+  %ranks = scf.for %round = %c0 to %c2 step %c1 iter_args(%outer = %c0) -> index {
+    %own = memref.alloc(%round) : memref<?xi8>
+    %inner = scf.for %i = %c0 to %trips step %c1 iter_args(%sum = %outer) -> index {
+      %cast = memref.cast %own : memref<?xi8> to memref<*xi8>
+      %one = func.call @rank_of(%cast) : (memref<*xi8>) -> index
+      %next = arith.addi %sum, %one : index
+      scf.yield %next : index
+    }
+    scf.yield %inner : index
+  }
+  vector.print %ranks : index
+
+  %last = scf.for %i = %c0 to %trips step %c1 iter_args(%older = %c0) -> index {
     %view = memref.reinterpret_cast %buffer to offset: [0], sizes: [%i], strides: [0] : memref<2x3xi8> to memref<?xi8, strided<[0]>>
     %newest = memref.cast %view : memref<?xi8, strided<[0]>> to memref<*xi8>
-    scf.yield %newer, %newest : memref<*xi8>, memref<*xi8>
+    %size = memref.dim %newest, %c0 : memref<*xi8>
+    scf.yield %size : index
   }
-  %before = memref.dim %pair#0, %c0 : memref<*xi8>
-  %after = memref.dim %pair#1, %c0 : memref<*xi8>
-  vector.print %before : index
-  vector.print %after : index
+  vector.print %last : index
   return
 }

@@ -1,4 +1,4 @@
-// A parallel body has its own scratch buffer, and gives it back after each trip.
+// A long parallel loop takes no stack for its slow path.
 // passes: --split-transfers=strategy=linalg-copy --linalg-to-loops --convert-vector-to-llvm --memref-to-llvm
 // prints: 9000000
 

@@ -1,4 +1,4 @@
-//! Unranked descriptors that flow through random loops and choices keep their values, in a stack that does not grow.
+//! Unranked descriptors that flow through random loops and choices keep their values.
 
 use rand::prelude::*;
 
@@ -34,10 +34,20 @@ impl Writer {
         let next = format!("{v}n = func.call @next(%counter) : (memref<index>) -> index");
         let flip = format!("{next}\n{v}c = arith.index_cast {v}n : index to i1");
         let inside = [alive.clone(), vec![format!("{v}a"), format!("{v}b")]].concat();
-        let (text, results) = match self.random.random_range(0..if depth < 3 { 9 } else { 6 }) {
+        let (text, results) = match self.random.random_range(0..if depth < 3 { 10 } else { 6 }) {
+            5 => (format!("{v} = memref.cast %buffer : memref<1xi8> to {ANY}"), 1),
+            9 => {
+                let body = self.region(depth + 1, alive.clone(), "memref.alloca_scope.return");
+                (
+                    format!(
+                        "{v}:2 = memref.alloca_scope -> ({ANY}, {ANY}) {{ {body} }}\nfunc.call @clobber() : () -> ()"
+                    ),
+                    2,
+                )
+            }
             0 | 1 => return format!("{v} = memref.dim {a}, %c0 : {ANY}\nvector.print {v} : index"),
             2 => (format!("{flip}\n{v} = arith.select {v}c, {a}, {b} : {ANY}"), 1),
-            3..6 => {
+            3 | 4 => {
                 let view = format!("offset: [0], sizes: [{v}n], strides: [0] : memref<1xi8> to {ROW}");
                 let cast = format!("{v} = memref.cast {v}r : {ROW} to {ANY}");
                 (format!("{next}\n{v}r = memref.reinterpret_cast %buffer to {view}\n{cast}"), 1)
@@ -83,27 +93,46 @@ func.func @next(%counter: memref<index>) -> index {
     %new = arith.addi %old, %one : index
     memref.store %new, %counter[] : memref<index>
     return %new : index
+}
+func.func @clobber() {
+    %junk = arith.constant -1 : index
+    %stack = memref.alloca() : memref<256xindex>
+    linalg.fill ins(%junk : index) outs(%stack : memref<256xindex>)
+    return
 }";
 
 #[test]
-fn descriptors_that_are_alive_together_have_slots_of_their_own_outside_loops() {
+fn descriptors_that_are_alive_together_keep_their_values() {
     let mut writer = Writer { random: SmallRng::seed_from_u64(3), names: 0 };
-    let program = format!("{COUNTER}\n{}", program_of(&Vec::from_iter((0..12).map(|n| writer.case(n)))));
-    let expected = printed_by_mlir(&program);
-    assert!(expected.split(' ').count() > 100);
-    for passes in ["--memref-to-llvm --convert-scf-to-cf", "--convert-scf-to-cf --memref-to-llvm"] {
-        let lowered = apply(passes, &program);
+    let scoped = format!("{COUNTER}\n{}", program_of(&Vec::from_iter((0..12).map(|n| writer.case(n)))));
+    let plain =
+        scoped.replace("memref.alloca_scope.return", "scf.yield").replace("memref.alloca_scope", "scf.execute_region");
+    let expected = printed_by_mlir(&plain);
+    assert!(expected.split(' ').count() > 100 && scoped != plain);
+    let runs =
+        [("--memref-to-llvm", &scoped), ("--memref-to-llvm", &plain), ("--convert-scf-to-cf --memref-to-llvm", &plain)];
+    for (passes, program) in runs {
+        let lowered = apply(&format!("--linalg-to-loops {passes}"), program);
         assert!(execute("-O0", &apply(MLIR_REST, &lowered)) == expected, "{passes}");
-        let mut loop_count = 0;
-        for function in lowered.split("func.func") {
-            // A block that branches back to an earlier one ends a loop, and that one begins it.
-            let blocks: Vec<&str> = function.split("\n  ^bb").collect();
-            for (last, block) in blocks.iter().enumerate() {
-                let first = (1..=last).find(|n| block.contains(&format!("cf.br ^bb{n}(")));
-                assert!(first.is_none_or(|first| !blocks[first..=last].concat().contains("llvm.alloca")), "{function}");
-                loop_count += usize::from(first.is_some());
-            }
-        }
-        assert!(loop_count > 10);
     }
+}
+
+#[test]
+fn carried_descriptors_take_no_more_code_than_in_mlir() {
+    let (types, carried) = (join([ANY; 40], ", "), join((0..40).map(|n| format!("%a{n} = %u")), ", "));
+    let casts = join((0..40).map(|n| format!("%n{n} = memref.cast %fresh : memref<?xi8> to {ANY}")), "\n");
+    let program = format!(
+        "func.func @f(%u: {ANY}, %n: index) {{
+            %r:40 = scf.for %i = %n to %n step %n iter_args({carried}) -> ({types}) {{
+                %fresh = memref.alloc(%i) : memref<?xi8>
+                {casts}
+                scf.yield {} : {types}
+            }}
+            return
+        }}",
+        names("%n", 40)
+    );
+    let [ours, mlirs] =
+        ["--memref-to-llvm", "--finalize-memref-to-llvm"].map(|pass| apply(pass, &program).lines().count());
+    assert!(ours <= mlirs, "{ours} lines against {mlirs}");
 }

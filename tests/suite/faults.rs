@@ -40,8 +40,6 @@ fn both_back_ends_report_each_fault() {
         let report = |pass: &str| {
             let errors = try_apply(std::slice::from_ref(&rules), &format!("--{pass}"), PROGRAM).expect_err(pass);
             assert!(errors.starts_with("// input.mlir:2:11: error: ") && errors.contains(" 'my."), "{pass}: {errors}");
-            // MLIR's verifier for this op reads memory at random, so it crashes only on some runs.
-            let errors = errors.split_inclusive("invalid 'llvm.atomicrmw'").next().unwrap();
             format!("{}\n", errors.lines().next().unwrap().trim_start_matches("// input.mlir:2:11: error: "))
         };
         rules.passes().map(report).collect::<String>()

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod corners;
 mod descriptors;
 mod docs;
 mod faults;
@@ -16,6 +17,7 @@ mod programs;
 mod sparse;
 mod support;
 mod transfers;
+mod verifier;
 
 #[test]
 fn mistakes_point_at_the_users_own_tokens() {

@@ -155,3 +155,50 @@ fn a_kernel_lowered_by_both_passes_runs_on_the_runtime_library() {
         "3 40"
     );
 }
+
+#[test]
+fn dimensions_follow_a_reinterpreted_map() {
+    let encoded = |map: &str| format!("tensor<?x?xf32, #sparse_tensor.encoding<{{ map = (i, j) -> ({map}) }}>>");
+    let (csc, csr) = (encoded("j : dense, i : compressed"), encoded("i : dense, j : compressed"));
+    let kernel = format!(
+        "func.func @sizes(%matrix: {csc}) {{
+            {}%turned = sparse_tensor.reinterpret_map %matrix : {csc} to {csr}
+            {}bufferization.dealloc_tensor %matrix : {csc}
+            return
+        }}",
+        constants(3),
+        loops(
+            &["%c2".into()],
+            &format!(
+                "%own = tensor.dim %matrix, %i0 : {csc}\n%other = tensor.dim %turned, %i0 : {csr}\nvector.print %own : index\nvector.print %other : index"
+            )
+        ),
+    );
+    let main = format!(
+        "func.func private @as_mlir_passes_it({csc})
+        func.func @main() {{
+            %data = arith.constant dense<1.0> : tensor<2x3xf32>
+            %matrix = sparse_tensor.convert %data : tensor<2x3xf32> to {csc}
+            call @as_mlir_passes_it(%matrix) : ({csc}) -> ()
+            return
+        }}"
+    );
+    let whole = format!("{}\n{main}\n}}", apply("--sparse-to-runtime", &kernel).trim_end().strip_suffix('}').unwrap());
+    let lowered = apply("--sparsifier", &whole).replace("call @as_mlir_passes_it", "call @sizes");
+    assert_eq!(execute("-O0", &lowered), "2 3 3 2");
+}
+
+#[test]
+fn unsigned_elements_have_a_zero() {
+    let (sparse, map) =
+        ("tensor<3xui8, #sparse_tensor.encoding<{ map = (i) -> (i : compressed) }>>", "affine_map<(i) -> (i)>");
+    let program = format!(
+        "func.func @copy(%from: {sparse}, %to: tensor<3xui8>) -> tensor<3xui8> {{
+            %copy = linalg.generic {{indexing_maps = [{map}, {map}], iterator_types = [\"parallel\"]}}
+                ins(%from : {sparse}) outs(%to : tensor<3xui8>) {{ ^bb0(%a: ui8, %x: ui8): linalg.yield %a : ui8 }} -> tensor<3xui8>
+            return %copy : tensor<3xui8>
+        }}"
+    );
+    let loops = apply("--sparsify", &program);
+    assert!(loops.contains("%c0_i8 : i8 to ui8") && !loops.contains("linalg.generic"), "{loops}");
+}

@@ -79,3 +79,38 @@ fn splitting_keeps_the_values_and_stays_in_the_memref() {
         assert!(printed_by_mlir(&split) == expected, "{strategy}");
     }
 }
+
+#[test]
+fn narrow_elements_masks_and_zero_strides_keep_their_values() {
+    let program = "memref.global constant @bits : memref<4xi1> = dense<[true, true, false, true]>
+        memref.global constant @pair : memref<2xi32> = dense<[5, 6]>
+        func.func @read(%bits: memref<?xi1>, %rows: memref<?x?xi32, strided<[?, 1]>>, %same: memref<?xi32, strided<[0], offset: 1>>, %i: index) {
+            %no = arith.constant false
+            %pad = arith.constant 9 : i32
+            %a = vector.transfer_read %bits[%i], %no : memref<?xi1>, vector<4xi1>
+            vector.print %a : vector<4xi1>
+            %mask = vector.constant_mask [1, 3] : vector<2x3xi1>
+            %b = vector.transfer_read %rows[%i, %i], %pad, %mask {in_bounds = [true, false]} : memref<?x?xi32, strided<[?, 1]>>, vector<2x3xi32>
+            vector.print %b : vector<2x3xi32>
+            %c = vector.transfer_read %same[%i], %pad : memref<?xi32, strided<[0], offset: 1>>, vector<3xi32>
+            vector.print %c : vector<3xi32>
+            return
+        }
+        func.func @main() {
+            %c0 = arith.constant 0 : index
+            %c1 = arith.constant 1 : index
+            %c2 = arith.constant 2 : index
+            %far = arith.constant 70368744177664 : index
+            %bits = memref.get_global @bits : memref<4xi1>
+            %pair = memref.get_global @pair : memref<2xi32>
+            %any = memref.cast %bits : memref<4xi1> to memref<?xi1>
+            %rows = memref.reinterpret_cast %pair to offset: [0], sizes: [%c1, %c2], strides: [%far, 1] : memref<2xi32> to memref<?x?xi32, strided<[?, 1]>>
+            %same = memref.reinterpret_cast %pair to offset: [1], sizes: [%c2], strides: [0] : memref<2xi32> to memref<?xi32, strided<[0], offset: 1>>
+            call @read(%any, %rows, %same, %c0) : (memref<?xi1>, memref<?x?xi32, strided<[?, 1]>>, memref<?xi32, strided<[0], offset: 1>>, index) -> ()
+            return
+        }";
+    for strategy in ["vector-transfer", "linalg-copy"] {
+        let split = apply(&format!("--split-transfers=strategy={strategy}"), program);
+        assert_eq!(printed_by_mlir(&split), "( 1, 1, 0, 1 ) ( ( 5, 6, 9 ), ( 9, 9, 9 ) ) ( 6, 6, 9 )");
+    }
+}

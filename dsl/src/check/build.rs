@@ -36,7 +36,7 @@ impl Checker<'_> {
         let mut setup = Vec::new();
         let mut arguments = self.op_arguments(op, &labels, call, &mut setup);
         let (types, mut ty) = self.result_types(op, call.results.as_ref());
-        let results = if types.is_some() { Results::Given } else { definition.results };
+        let results = if types.is_some() { Results::Given } else { definition.results.clone() };
         if types.is_none() && results == Results::Given {
             if schema.parts(Part::Result).any(|(_, arity)| *arity == Arity::One) {
                 let error =

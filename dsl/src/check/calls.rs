@@ -62,8 +62,8 @@ impl Checker<'_> {
     }
 
     fn call_signature(&mut self, name: &Text, call: &Call, signature: &Signature) -> Typed {
-        if let (Target::Builtin(builtin, Effects::COSTLY), [only], [(_, Ty::Str)]) =
-            (&signature.target, &call.arguments[..], &signature.parameters[..])
+        if let (Target::Builtin(builtin, _), [only]) = (&signature.target, &call.arguments[..])
+            && matches!(builtin.as_str(), "parse_type" | "attr")
             && let ExprKind::Template(parts) = &only.value.kind
         {
             return Typed(self.cached_template(builtin, parts, name.span), signature.result.clone());
@@ -90,7 +90,7 @@ impl Checker<'_> {
                 }
             }
         }
-        self.cached(builtin, span, arguments, &types, vec![Expr::builtin("format", [Expr::List(pieces)])])
+        self.cached(&format!("{builtin}_template"), span, arguments, &types, vec![Expr::List(pieces)])
     }
 
     /// Calls a built-in through a function of its own, whose results are remembered.

@@ -21,8 +21,10 @@ impl Checker<'_> {
         wanted: Option<&Ty>,
     ) -> Typed {
         let mut code = Vec::new();
-        for statement in statements {
+        for (position, statement) in statements.iter().enumerate() {
+            let ends_rule = wanted == Some(&Ty::Outcome) && last.is_none() && position + 1 == statements.len();
             code.push(match statement {
+                Statement::Expr(expression) if ends_rule => self.dropped_result(expression),
                 Statement::Let(binding) => self.binding(binding),
                 Statement::Expr(expression) => self.expect(expression, &Ty::Unit),
             });
@@ -40,6 +42,24 @@ impl Checker<'_> {
         };
         code.push(value);
         Typed(sequence(code), ty)
+    }
+
+    /// The last statement of a rule that gives nothing. A value there was most likely meant as the replacement.
+    fn dropped_result(&mut self, expression: &ast::Expr) -> Expr {
+        let may_be_meant =
+            matches!(expression.kind, ast::ExprKind::Call(..) | ast::ExprKind::With(..) | ast::ExprKind::Name(_));
+        if !may_be_meant {
+            return self.expect(expression, &Ty::Unit);
+        }
+        let found = self.infer(expression);
+        if self.frame.root_has_result && matches!(found.1, Ty::Value | Ty::List(_) | Ty::Op(_)) {
+            let error = Diagnostic::error(
+                expression.span,
+                "the `;` drops this value, so the rule would erase an op that has a result",
+            );
+            self.report.add(error.help("remove the `;` to replace the op, or write `let _ = …;` if that is meant"));
+        }
+        self.coerce(found, &Ty::Unit, expression.span)
     }
 
     /// `let`. If the pattern does not match, it declines if it has a reason, and is a fault if not.

@@ -220,7 +220,11 @@ impl Checker<'_> {
         self.require_distinct(op.fields.iter().map(|field| &field.name));
         let mut schema = OpSchema { name: name.text.clone(), ..OpSchema::default() };
         for field in &op.fields {
-            schema.fields.push(Field { name: field.name.text.clone(), kind: self.declared_field(&field.ty) });
+            schema.fields.push(Field {
+                name: field.name.text.clone(),
+                kind: self.declared_field(&field.ty),
+                kinds: None,
+            });
         }
         if let Some(results) = &op.results {
             self.declared_results(results, &mut schema);
@@ -248,7 +252,7 @@ impl Checker<'_> {
                 return self.error(results.span, "a result is a `Value`, `Value?` or `[Value]`");
             };
             let name = if position == 0 { "result".into() } else { format!("result{position}") };
-            schema.fields.push(Field { name, kind: FieldKind::Part(Part::Result, arity) });
+            schema.fields.push(Field { name, kind: FieldKind::Part(Part::Result, arity), kinds: None });
         }
     }
 

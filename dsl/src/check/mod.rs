@@ -131,7 +131,7 @@ impl Checker<'_> {
             return None;
         }
         let reached = self.reachable(self.tables.rules.iter().map(|rule| rule.function));
-        let mut dialects = self.dialects.used.clone();
+        let mut dialects = std::collections::BTreeSet::new();
         for (id, function) in self.functions.iter_mut().enumerate() {
             let Some(kept) = function.as_ref().filter(|_| reached.contains(&id)) else {
                 *function = None;

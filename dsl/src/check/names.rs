@@ -81,6 +81,8 @@ pub struct Frame {
     pub generics: Vec<Rc<str>>,
     /// What the code may do. In a function, its callers decide.
     pub phase: Option<Phase>,
+    /// Whether it is a rule whose root surely has a result.
+    pub root_has_result: bool,
     /// The variables read since it was last cleared.
     pub mentions: Vec<(String, Local)>,
     scope: Vec<Variable>,

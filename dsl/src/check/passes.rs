@@ -86,6 +86,7 @@ impl Checker<'_> {
             rules,
             type_rules,
             illegal: pass.illegal.iter().map(|name| name.text.clone()).collect(),
+            legal_within: pass.legal_within.iter().map(|name| name.text.clone()).collect(),
             signatures: has("signatures"),
             sequential: has("sequential"),
             options: self.options_read_by(&members),
@@ -123,7 +124,7 @@ impl Checker<'_> {
     }
 
     fn check_settings(&mut self, pass: &ast::Pass, driver: Driver) {
-        for name in &pass.illegal {
+        for name in pass.illegal.iter().chain(&pass.legal_within) {
             self.check_op_or_dialect(name);
         }
         const SETTINGS: [&str; 2] = ["signatures", "sequential"];
@@ -132,8 +133,10 @@ impl Checker<'_> {
             self.report.add(error.suggest(&setting.text, SETTINGS));
         }
         let signatures = pass.settings.iter().find(|setting| setting.text == "signatures");
-        if let Some(name) = pass.illegal.first().or(signatures).filter(|_| driver != Driver::Conversion) {
-            self.error(name.span, "`illegal` and `signatures` are for the `conversion` driver");
+        if let Some(name) =
+            pass.illegal.first().or(pass.legal_within.first()).or(signatures).filter(|_| driver != Driver::Conversion)
+        {
+            self.error(name.span, "`illegal`, `legal` and `signatures` are for the `conversion` driver");
         }
     }
 

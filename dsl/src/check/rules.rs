@@ -10,7 +10,7 @@ use crate::core::Expr;
 use crate::shape::Shape;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind, RuleKind};
-use crate::tables::Rule;
+use crate::tables::{Arity, Part, Rule};
 
 /// What the lints and the planner need to know of a rule.
 pub struct CheckedRule {
@@ -51,6 +51,9 @@ impl Checker<'_> {
                 checker.clause(clause, &mut matcher);
             }
             checker.frame.phase = Some(phase);
+            let has_result =
+                |op: &usize| checker.tables.ops[*op].parts(Part::Result).any(|(_, arity)| *arity == Arity::One);
+            checker.frame.root_has_result = shape.roots().is_some_and(|roots| roots.iter().all(has_result));
             let body = checker.expect(&rule.body, &wanted);
             match rule.kind {
                 RuleKind::Type => checker.first_match(vec![(matcher, body)], Expr::None),
@@ -77,9 +80,20 @@ impl Checker<'_> {
             name: rule.name.span,
             shape,
             is_guarded,
-            head: self.report.sources.text(head).split_whitespace().collect(),
+            head: without_spaces(self.report.sources.text(head)),
             rebuilds_input: rebuilds(rule).then_some(rule.body.span),
             is_in_pass: false,
         });
     }
+}
+
+/// Source text without the spaces that are outside its strings.
+fn without_spaces(text: &str) -> String {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let is_kept = |letter: &char| {
+        is_quoted ^= *letter == '"' && !is_escaped;
+        is_escaped = *letter == '\\' && !is_escaped;
+        is_quoted || !letter.is_whitespace()
+    };
+    text.chars().filter(is_kept).collect()
 }

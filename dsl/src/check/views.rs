@@ -69,14 +69,14 @@ impl Checker<'_> {
         Typed(subject, ty): Typed,
         matcher: &mut Matcher,
     ) -> Matched {
-        let signature = self.signatures[signature].clone();
+        let (id, signature) = (signature, self.signatures[signature].clone());
         if !ty.fits(&signature.result) {
             self.mismatch(call.name.span, &self.show(&signature.result), &ty);
             return self.skip(call.parts(), matcher);
         }
         let (head, is_costly) = match &signature.target {
             Target::Builtin(name, effects) => (name.clone(), effects.has_any(Effects::COSTLY)),
-            _ => (call.name.text.clone(), false),
+            _ => (id.to_string(), false),
         };
         if let ([only], true) =
             (&call.arguments[..], is_costly && signature.gives_bare_part() && signature.parameters[0].1 == Ty::Str)
@@ -157,7 +157,7 @@ impl Checker<'_> {
             checker.note_effect(pattern.span, Effects::COSTLY);
             let text = printer.map_or(Expr::Get(0), |printer| Expr::builtin(printer, [Expr::Get(0)]));
             let texts = texts.iter().map(|text| checker.string(text)).collect();
-            Expr::builtin("scan", [text, Expr::List(texts), checker.string(&kinds)])
+            Expr::builtin("scan", [text, Expr::List(texts), checker.string(&kinds), Expr::Get(0)])
         });
         let parts = self.call_function(pattern.span, scanner, vec![subject.clone()]);
         let parts = self.hold(parts, matcher);

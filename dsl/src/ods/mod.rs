@@ -3,12 +3,12 @@
 mod cache;
 mod discover;
 mod records;
+mod tablegen;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Component, Path, PathBuf};
-use std::process::Command;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::{env, fs, io, thread};
+use std::{env, thread};
 
 use serde::{Deserialize, Serialize};
 
@@ -55,14 +55,15 @@ pub fn installed(name: &str) -> Result<Option<Arc<Dialect>>, String> {
     if let Some(dialect) = loaded().get(name) {
         return Ok(Some(dialect.clone()));
     }
-    let fingerprint = discover::fingerprint()?;
-    if !installed_dialects().contains(&name) {
-        return Ok(None);
-    }
-    let dialect = cache::dialect(name, fingerprint, || {
+    let index = discover::index()?;
+    let Some(files) = index.files.get(name) else { return Ok(None) };
+    let dialect = cache::entry(name, index.fingerprint, || {
         let mut dialect = Dialect::default();
-        for file in discover::op_files(name)? {
-            records::read(&tablegen(&file, &[file.with_file_name(".")])?, name, &mut dialect)?;
+        for file in files {
+            records::read(&tablegen::records(file, "")?, name, &mut dialect)?;
+        }
+        if name == "affine" {
+            records::read(&tablegen::records(Path::new("-"), include_str!("unlisted.td"))?, name, &mut dialect)?;
         }
         Ok(dialect)
     })?;
@@ -78,50 +79,21 @@ pub fn preload(mut names: BTreeSet<&str>) {
 
 /// A dialect from the user's own file. Every file that this reads is added to `inputs`.
 pub fn from_file(name: &str, file: &Path, includes: &[PathBuf], inputs: &mut Vec<PathBuf>) -> Result<Dialect, String> {
-    let cannot_read = |error: io::Error| format!("cannot read `{}`: {error}", file.display());
-    let mut folders = [includes, &[file.with_file_name(".")]].concat();
-    let mut files = vec![(file.file_name().unwrap_or_default().into(), fs::canonicalize(file).map_err(cannot_read)?)];
-    discover::included_files(file, &folders, &mut files);
-    inputs.extend(files.iter().map(|(_, path)| path.clone()));
-
-    let copies = copies_without_mark(&files).map_err(cannot_read)?;
-    folders.insert(0, copies.path().into());
-    let root = Some(copies.path().join(&files[0].0)).filter(|copy| copy.is_file()).unwrap_or(file.into());
     let mut dialect = Dialect::default();
-    records::read(&tablegen(&root, &folders)?, name, &mut dialect)?;
+    records::read(&tablegen::own_records(file, includes, inputs)?, name, &mut dialect)?;
     if dialect.ops.is_empty() {
         return Err(format!("`{}` defines no op of a dialect `{name}`", file.display()));
     }
     Ok(dialect)
 }
 
-/// TableGen rejects a byte-order mark. This folder has each file that starts with one, without it, by its name.
-fn copies_without_mark(files: &[(PathBuf, PathBuf)]) -> io::Result<tempfile::TempDir> {
-    let folder = tempfile::tempdir()?;
-    for (name, path) in
-        files.iter().filter(|(name, _)| name.components().all(|part| matches!(part, Component::Normal(_))))
-    {
-        if let Some(text) = fs::read(path)?.strip_prefix("\u{feff}".as_bytes()) {
-            fs::create_dir_all(folder.path().join(name).with_file_name(""))?;
-            fs::write(folder.path().join(name), text)?;
+/// The name of each op of the installed dialects, and whether rules leave its result types for MLIR to infer.
+pub fn installed_ops() -> Result<BTreeMap<String, bool>, String> {
+    let mut ops = BTreeMap::new();
+    for name in installed_dialects() {
+        for (name, op) in installed(name)?.iter().flat_map(|dialect| &dialect.ops) {
+            ops.insert(name.clone(), matches!(op.results, Results::Derived | Results::Computed));
         }
     }
-    Ok(folder)
-}
-
-/// The records of a `.td` file, as JSON.
-fn tablegen(file: &Path, includes: &[PathBuf]) -> Result<Vec<u8>, String> {
-    let prefix = mlir_prefix()?;
-    let tool = prefix.join("bin/llvm-tblgen");
-    let mut command = Command::new(&tool);
-    for folder in includes.iter().chain([&prefix.join("include")]) {
-        command.arg("-I").arg(folder);
-    }
-    let output = command.args(["--dump-json", "--"]).arg(file).output();
-    let output = output.map_err(|error| format!("cannot run `{}`: {error}", tool.display()))?;
-    if !output.status.success() {
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        return Err(format!("TableGen rejects `{}`:\n{}", file.display(), complaint.trim_end()));
-    }
-    Ok(output.stdout)
+    Ok(ops)
 }

@@ -7,7 +7,9 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::{Dialect, OpDefinition};
-use crate::tables::{Absence, Arity, Attribute, Case, Codec, Enum, Field, FieldKind, OpSchema, Part, Results};
+use crate::tables::{
+    Absence, Arity, Attribute, Case, Codec, Enum, Field, FieldKind, OpSchema, Part, Results, TypeKind,
+};
 
 /// Adds the ops of the dialect `name` that the JSON dump holds.
 pub fn read(json: &[u8], name: &str, dialect: &mut Dialect) -> Result<(), String> {
@@ -28,10 +30,6 @@ pub fn read(json: &[u8], name: &str, dialect: &mut Dialect) -> Result<(), String
             fields: fields(op, name, &mut dialect.enums),
             has_operand_segments: has("AttrSizedOperandSegments"),
             has_result_segments: has("AttrSizedResultSegments"),
-            is_pure: has("NoMemoryEffect")
-                && !has("Terminator")
-                && !has("SymbolOpInterface")
-                && op.dag("regions").count() == 0,
         };
         let terminator = traits.iter().find_map(|found| {
             let class = found.text("trait").strip_prefix("SingleBlockImplicitTerminator<")?.split('>').next()?;
@@ -135,10 +133,35 @@ fn fields(op: Record, dialect: &str, enums: &mut Vec<Enum>) -> Vec<Field> {
                 None if position == 0 => unnamed.to_owned(),
                 None => format!("{unnamed}{position}"),
             };
-            fields.push(Field { name, kind });
+            let (kinds, is_unguarded) = type_kinds(
+                if constraint.is("Optional") || constraint.is("Variadic") {
+                    constraint.record("baseType")
+                } else {
+                    constraint
+                }
+                .record("predicate"),
+            );
+            fields.push(Field { name, kind, kinds: is_unguarded.then_some(kinds) });
         }
     }
     fields
+}
+
+/// The kinds of type that a predicate may hold for, and whether MLIR's code for it takes any type for a vector.
+fn type_kinds(predicate: Record) -> (u8, bool) {
+    let (parts, code) = (predicate.list("children").into_iter().map(type_kinds), predicate.text("predExpr"));
+    let leaves = [
+        ("isScalableVectorType($_self)", TypeKind::Vector),
+        ("isSignlessInteger", TypeKind::Integer),
+        ("FloatingPointType($_self)", TypeKind::Float),
+        ("LLVMPointerType>($_self)", TypeKind::Pointer),
+    ];
+    match leaves.into_iter().find(|(sign, _)| code.contains(sign)) {
+        Some((_, kind)) => (kind as u8, matches!(kind, TypeKind::Vector)),
+        None if predicate.is("Or") => parts.fold((0, false), |all, part| (all.0 | part.0, all.1 || part.1)),
+        None if predicate.is("And") => parts.fold((u8::MAX, false), |all, part| (all.0 & part.0, all.1 || part.1)),
+        None => (u8::MAX, false),
+    }
 }
 
 fn arity(constraint: Record) -> Arity {
@@ -178,6 +201,10 @@ fn results(op: Record, schema: &OpSchema, traits: &[Record]) -> Results {
             return Results::LikeOperand(position);
         }
     }
+    let fixed: Option<Vec<String>> = op.dag("results").map(|(constraint, _)| scalar_type(constraint)).collect();
+    if let Some(types) = fixed.filter(|types| !types.is_empty()) {
+        return Results::Fixed(types);
+    }
     let is_known = |(constraint, name): (Record, Option<&str>)| {
         let name = name.unwrap_or_default();
         let is_derived = traits.iter().any(|found| found.is("TypesMatchWith") && found.text("rhs") == name);
@@ -185,11 +212,25 @@ fn results(op: Record, schema: &OpSchema, traits: &[Record]) -> Results {
             && (!constraint.text("builderCall").is_empty() || is_derived || !tied_names(name).is_empty())
     };
     let has_regions = schema.parts(Part::Region).next().is_some();
-    if !results.is_empty() && (has("InferTypeOpInterface") && !has_regions || op.dag("results").all(is_known)) {
-        Results::Inferred
-    } else {
-        Results::Given
+    let is_declared = has("InferTypeOpInterface");
+    // MLIR's generator writes the inference only in files that include the interface.
+    let is_generated = op.all.0.contains_key("InferTypeOpInterface")
+        && !has("SameOperandsAndResultType")
+        && op.dag("results").all(is_known);
+    match () {
+        () if results.is_empty() => Results::Given,
+        () if is_declared && !has_regions => Results::Computed,
+        () if is_generated && !is_declared => Results::Derived,
+        () => Results::Given,
     }
+}
+
+/// The text of a constraint that only one integer, index or float type meets.
+fn scalar_type(constraint: Record) -> Option<String> {
+    let kinds = [("I", "i"), ("SI", "si"), ("UI", "ui"), ("F", "f")];
+    let prefix = kinds.into_iter().find(|(class, _)| constraint.is(class));
+    let sized = prefix.map(|(_, prefix)| format!("{prefix}{}", constraint.number("bitwidth")));
+    sized.or((constraint.text("!name") == "Index").then(|| "index".into()))
 }
 
 fn attribute(record: Record, dialect: &str, enums: &mut Vec<Enum>) -> Attribute {
@@ -243,23 +284,19 @@ fn codec(mut record: Record, dialect: &str, enums: &mut Vec<Enum>) -> Codec {
         return int_enum(record, dialect, enums);
     }
     let scalar = record.record("valueType");
-    let width = scalar.number("bitwidth");
-    match record.text("storageType").rsplit("::").next().unwrap_or_default() {
-        "UnitAttr" => Codec::Unit,
-        "BoolAttr" => Codec::Bool,
-        "IntegerAttr" if scalar.is("I") && width == 1 => Codec::Bool,
-        "IntegerAttr" if scalar.is("I") => Codec::Int(format!("i{width}")),
-        "IntegerAttr" if scalar.is("SI") => Codec::Int(format!("si{width}")),
-        "IntegerAttr" if scalar.is("UI") => Codec::Int(format!("ui{width}")),
-        "IntegerAttr" if scalar.text("!name") == "Index" => Codec::Int("index".into()),
-        "FloatAttr" if scalar.is("F") => Codec::Float(format!("f{width}")),
-        "StringAttr" => Codec::Str,
-        "FlatSymbolRefAttr" => Codec::Symbol,
-        "TypeAttr" => Codec::Type,
-        "AffineMapAttr" => Codec::Map,
-        "DenseI32ArrayAttr" => Codec::I32Array,
-        "DenseI64ArrayAttr" => Codec::I64Array,
-        "ArrayAttr" => Codec::Array(Box::new(codec(record.record("elementAttr"), dialect, enums))),
+    match (record.text("storageType").rsplit("::").next().unwrap_or_default(), scalar_type(scalar)) {
+        ("UnitAttr", _) => Codec::Unit,
+        ("BoolAttr", _) => Codec::Bool,
+        ("IntegerAttr", Some(ty)) if ty == "i1" => Codec::Bool,
+        ("IntegerAttr", Some(ty)) => Codec::Int(ty),
+        ("FloatAttr", Some(ty)) => Codec::Float(ty),
+        ("StringAttr", _) => Codec::Str,
+        ("FlatSymbolRefAttr", _) => Codec::Symbol,
+        ("TypeAttr", _) => Codec::Type,
+        ("AffineMapAttr", _) => Codec::Map,
+        ("DenseI32ArrayAttr", _) => Codec::I32Array,
+        ("DenseI64ArrayAttr", _) => Codec::I64Array,
+        ("ArrayAttr", _) => Codec::Array(Box::new(codec(record.record("elementAttr"), dialect, enums))),
         _ => Codec::Any,
     }
 }

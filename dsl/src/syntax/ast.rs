@@ -115,6 +115,7 @@ pub struct Pass {
     pub driver: Text,
     pub rules: Vec<Text>,
     pub illegal: Vec<Text>,
+    pub legal_within: Vec<Text>,
     pub settings: Vec<Text>,
 }
 

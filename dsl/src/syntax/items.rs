@@ -204,11 +204,20 @@ impl Reader<'_> {
 
     fn pass(&self, doc: String, mut parts: Children, items: &mut Vec<Item>) -> Parsed<ast::Pass> {
         let (name, driver) = (self.plain_string(parts.take_next())?, self.name(parts.take_next()));
-        let mut pass = ast::Pass { doc, name, driver, rules: Vec::new(), illegal: Vec::new(), settings: Vec::new() };
+        let mut pass = ast::Pass {
+            doc,
+            name,
+            driver,
+            rules: Vec::new(),
+            illegal: Vec::new(),
+            legal_within: Vec::new(),
+            settings: Vec::new(),
+        };
         for part in parts {
             let names = match part.as_rule() {
                 Rule::pass_rules => &mut pass.rules,
                 Rule::illegal => &mut pass.illegal,
+                Rule::legal => &mut pass.legal_within,
                 Rule::setting => &mut pass.settings,
                 Rule::rule_item => {
                     pass.rules.push(self.nested_rule(part, items)?);

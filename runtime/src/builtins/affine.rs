@@ -1,5 +1,7 @@
 //! Affine maps and expressions.
 
+use rustc_hash::FxHashSet;
+
 use super::numbers::{add, affine, divide, multiply, remainder, subtract};
 use crate::cx::{Cx, Outcome};
 use crate::raw::{AffineExpr, AffineMap, Binary, ExprKind};
@@ -70,6 +72,52 @@ pub fn value_at(expression: Val, dims: Val, cx: &mut Cx) -> Outcome {
             }
         }
         _ => cx.fault(format_args!("no value is given for `{}`", expression.expr())),
+    }
+}
+
+/// Elimination takes exponential time, so it is not tried with more dimensions and divisions than this.
+const MOST_UNKNOWNS: usize = 24;
+
+pub fn bounds(map: Val, dims: Val, cx: &mut Cx) -> Outcome {
+    let (map, dims) = (map.map(), dims.items());
+    if dims.len() != map.dims() {
+        return cx.fault(format_args!("`bounds` is given {} ranges for {} dimensions", dims.len(), map.dims()));
+    }
+    cx.spend(4096)?;
+    let (mut pending, mut divisions) = (Vec::from_iter(map.results()), FxHashSet::default());
+    while let Some(expression) = pending.pop() {
+        let ExprKind::Binary(operator, left, right) = expression.kind() else { continue };
+        if !matches!(operator, Binary::Plus | Binary::Times) {
+            divisions.insert((left, right));
+        }
+        pending.extend([left, right]);
+    }
+    let is_sound = map.results().all(|result| magnitude(result).is_some());
+    let range = |range: &Val| [0, 1].map(|side| range.items()[side].some().map(Val::int));
+    let found = match is_sound && map.dims() + map.symbols() + divisions.len() <= MOST_UNKNOWNS {
+        true => map.bounds(&Vec::from_iter(dims.iter().map(range))),
+        false => vec![[None; 2]; map.result_count()],
+    };
+    cx.map(found, |cx, range| cx.list(range))
+}
+
+pub fn simplified(expression: Val, cx: &mut Cx) -> Outcome {
+    cx.spend(256)?;
+    Ok(magnitude(expression.expr()).map_or(expression, |_| expression.expr().simplified().into()))
+}
+
+/// A bound on the factors of the flattened expression, unless they may overflow or it divides by less than 1.
+fn magnitude(expression: AffineExpr) -> Option<i64> {
+    match expression.kind() {
+        ExprKind::Number(number) => number.checked_abs(),
+        ExprKind::Binary(Binary::Times, left, right) => magnitude(left)?.checked_mul(magnitude(right)?),
+        ExprKind::Binary(operator, _, right)
+            if operator != Binary::Plus && !matches!(right.kind(), ExprKind::Number(1..)) =>
+        {
+            None
+        }
+        ExprKind::Binary(_, left, right) => magnitude(left)?.checked_add(magnitude(right)?),
+        _ => Some(1),
     }
 }
 

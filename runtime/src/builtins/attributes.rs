@@ -1,5 +1,6 @@
 //! Attributes.
 
+use super::text::Masked;
 use super::types::PARSE_STEPS;
 use crate::cx::{Cx, Outcome};
 use crate::raw::{Attr, Type};
@@ -11,6 +12,11 @@ pub fn attr(text: Val, cx: &mut Cx) -> Outcome {
     parsed
         .map(Val::Attr)
         .or_else(|message| cx.fault(format_args!("cannot make the attribute {}: {message}", cx.describe(text))))
+}
+
+pub fn attr_template(parts: Val, cx: &mut Cx) -> Outcome {
+    let masked = Masked::new(parts, cx)?;
+    Ok(masked.unmask(attr(masked.text, cx)?.attr()).into())
 }
 
 /// A model's weights would take long to print, and pass the limit of a string.

@@ -47,9 +47,7 @@ fn require_open((block, before): Place, cx: &mut Cx) -> Done {
     if before.is_none() && block.last().is_some_and(|last| last != cx.root && last.has(Trait::Terminator)) {
         return cx.fault("it builds after the terminator of a block");
     }
-    if holders().any(|op| op == cx.root) {
-        return cx.fault("it builds inside the op that it matched");
-    }
+    cx.edit.is_inside_root |= holders().any(|op| op == cx.root);
     if cx.setup.pass().is_some() && !holders().any(|op| op == cx.setup.anchor || cx.symbols.is_holder(op)) {
         return cx.fault("it builds outside the op that the pass runs on");
     }
@@ -152,6 +150,7 @@ pub fn inline(block: Val, arguments: Val, replaced: Val, cx: &mut Cx) -> Outcome
             original.results().zip(inner.results()).for_each(|(old, own)| own.replace_with(mapping[&old]));
             inner.erase();
         }
+        cx.edit.impure += usize::from(!copy.has(Trait::NoMemoryEffect));
         cx.add_created(copy, false)?;
         cx.add_copied_content(copy)?;
         mapping.extend(op.results().zip(copy.results()));

@@ -131,21 +131,27 @@ pub fn has_trait(op: Val, wanted: Val, cx: &mut Cx) -> Outcome {
     if matches!(wanted, Trait::NoMemoryEffect) && op.region_count() > 0 {
         cx.look_into(op)?;
     }
+    // Effects are found by code that takes the op's operands for granted.
     let is_wary = matches!(wanted, Trait::NoMemoryEffect) && cx.setup.is_verifier();
-    Ok(if is_wary { op.is_surely_pure() } else { op.has(wanted) }.into())
+    Ok(((!is_wary || op.is_valid()) && op.has(wanted)).into())
 }
 
 /// The interface takes the op's structure for granted, so a malformed op has no maps.
 pub fn indexing_maps(op: Val, cx: &mut Cx) -> Outcome {
     let op = op.op();
-    let has_shaped_output =
-        op.operands().next_back().is_some_and(|last| last.ty().has_rank() == Some(true) || op.region_count() == 0);
-    if !has_shaped_output || malformed(op.into(), cx)?.some().is_some() {
+    if cx.setup.is_verifier() && (malformed(op.into(), cx)?.some().is_some() || !can_derive_maps(op)) {
         return Ok(Val::None);
     }
-    let maps: Option<Vec<_>> =
-        op.indexing_maps(!cx.setup.is_verifier()).and_then(Attr::items).and_then(|maps| maps.map(Attr::map).collect());
+    let maps: Option<Vec<_>> = op.indexing_maps().and_then(Attr::items).and_then(|maps| maps.map(Attr::map).collect());
     maps.map_or(Ok(Val::None), |maps| cx.list(maps))
+}
+
+/// The maps of an op with lists of inputs and outputs follow from its attributes and the rank of its output.
+fn can_derive_maps(op: Op) -> bool {
+    let sizes = op.attribute(b"operandSegmentSizes").and_then(Attr::i32_array).map(Vec::from_iter);
+    let Some(&[inputs @ 0..=i32::MAX, 1]) = sizes.as_deref() else { return op.is_valid() };
+    let has_ranked_output = op.operand(inputs as usize).is_some_and(|output| output.ty().has_rank() == Some(true));
+    has_ranked_output && op.has_sound_attributes()
 }
 
 pub fn malformed(op: Val, cx: &mut Cx) -> Outcome {
@@ -190,6 +196,18 @@ pub fn block_last(block: Val, cx: &mut Cx) -> Outcome {
 
 pub fn block_parent(block: Val, cx: &mut Cx) -> Outcome {
     Ok(cx.block(block).parent().into())
+}
+
+pub fn block_is_on_cycle(block: Val, cx: &mut Cx) -> Outcome {
+    let block = cx.block(block);
+    enter(block, Reach::Regions, cx)?;
+    let (mut pending, mut seen) = (vec![block], rustc_hash::FxHashSet::default());
+    pending.retain(|_| block.region().first() != Some(block));
+    while let Some(next) = pending.pop().filter(|_| !seen.contains(&block)) {
+        pending.extend(next.last().into_iter().flat_map(Op::successors).filter(|&successor| seen.insert(successor)));
+    }
+    cx.spend(seen.len())?;
+    Ok(seen.contains(&block).into())
 }
 
 pub fn block_entry(block: Val, cx: &mut Cx) -> Outcome {

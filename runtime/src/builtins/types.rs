@@ -1,5 +1,6 @@
 //! Types.
 
+use super::text::Masked;
 use crate::cx::{Cx, Done, Outcome};
 use crate::raw::{Layout, Type};
 use crate::val::Val;
@@ -13,6 +14,11 @@ pub fn parse_type(text: Val, cx: &mut Cx) -> Outcome {
     parsed
         .map(Val::Type)
         .or_else(|message| cx.fault(format_args!("cannot make the type {}: {message}", cx.describe(text))))
+}
+
+pub fn parse_type_template(parts: Val, cx: &mut Cx) -> Outcome {
+    let masked = Masked::new(parts, cx)?;
+    Ok(masked.unmask(parse_type(masked.text, cx)?.ty().to_attr()).held_type().into())
 }
 
 pub fn match_type(ty: Val, cx: &mut Cx) -> Outcome {
@@ -140,7 +146,7 @@ pub fn type_element(ty: Val, _: &mut Cx) -> Outcome {
 
 fn layout(ty: Val, cx: &mut Cx) -> Done<Layout> {
     ty.ty()
-        .data_layout(cx.setup.anchor)
+        .data_layout(cx.layout)
         .map_or_else(|| cx.fault(format_args!("the data layout has no size for `{}`", ty.ty())), Ok)
 }
 

@@ -3,6 +3,8 @@
 //! The IR is valid after each rewrite. A result whose type changes is cast back for its users, and
 //! `converted` looks through that cast, so casts between two converted ops end up unused and go.
 
+use rustc_hash::FxHashSet;
+
 use super::fixpoint::Budget;
 use super::select::Treatment;
 use super::traverse::{Scope, Visitor, for_each_nested};
@@ -127,7 +129,7 @@ impl<'a> Conversion<'a> {
         }
         root.results().for_each(|result| _ = cx.converter.stand_ins.remove(&result));
         if root.region_count() > 0 {
-            let mut gone = rustc_hash::FxHashSet::from_iter([root]);
+            let mut gone = FxHashSet::from_iter([root]);
             for_each_nested(root, &mut |op, _| _ = gone.insert(op));
             for &op in &gone {
                 cx.converter.casts.remove(&op);
@@ -146,7 +148,7 @@ impl<'a> Conversion<'a> {
 
     /// An op that no rule replaced: it takes the new types if it only passes values on, and may be an error.
     #[cold]
-    fn leave(&self, cx: &mut Cx, op: Op, treatment: Treatment, mut obstacle: Option<Type>) -> Done {
+    fn leave(&self, cx: &mut Cx, op: Op, mut treatment: Treatment, mut obstacle: Option<Type>) -> Done {
         let mut changes = None;
         if self.signatures && op.name().bytes() != CAST.as_bytes() {
             for ty in op.operands().chain(defined_by(op)).map(Value::ty).chain(op.signature()) {
@@ -156,6 +158,9 @@ impl<'a> Conversion<'a> {
                     None => (changes, obstacle) = (Some(ty), Some(ty)),
                 }
             }
+        }
+        if treatment.is_illegal && op.ancestors().skip(1).any(|op| cx.treatment(op).is_haven) {
+            treatment.is_illegal = false;
         }
         if !treatment.is_illegal && changes.is_none() {
             return treatment.plan.filter(|_| cx.setup.remarks).map_or(Ok(()), |plan| cx.remark_on(op, plan));
@@ -178,6 +183,28 @@ impl<'a> Conversion<'a> {
 
 fn defined_by(op: Op) -> impl Iterator<Item = Value> {
     op.results().chain(op.blocks().flat_map(Block::arguments))
+}
+
+/// The positions of the operands that an op does not pass on, and the block arguments that it makes itself.
+fn controls_of(op: Op) -> (Vec<usize>, Vec<Value>) {
+    if op.has(Trait::Select) {
+        return (vec![0], Vec::new());
+    }
+    let parent = op.parent().filter(|parent| op.has(Trait::Terminator) && parent.has(Trait::RegionBranch));
+    let flows = match parent {
+        _ if op.has(Trait::Branch) || op.has(Trait::RegionBranch) => op.flows(),
+        Some(parent) if op.has(Trait::ReturnLike) => parent.flows(),
+        _ => return Default::default(),
+    };
+    let passed: FxHashSet<usize> = flows.iter().filter(|flow| flow.user == op).map(|flow| flow.operand).collect();
+    let reached: FxHashSet<Value> = flows.iter().map(|flow| flow.target).collect();
+    let arguments = op.regions().filter_map(|region| region.first()).flat_map(Block::arguments);
+    // A terminator that names none of its operands as passed on still gives them to its parent.
+    let is_plain = parent.is_some() && passed.is_empty() && op.name().bytes() != b"scf.condition";
+    (
+        (0..op.operand_count()).filter(|position| !is_plain && !passed.contains(position)).collect(),
+        arguments.filter(|argument| !reached.contains(argument)).collect(),
+    )
 }
 
 fn passes_values_on(op: Op) -> bool {
@@ -205,10 +232,23 @@ impl Cx<'_> {
         {
             return Ok(false);
         }
-        for (position, operand) in Vec::from_iter(op.operands()).into_iter().enumerate() {
-            op.set_operand(position, self.converted(operand)?);
+        let (mut controls, mut counters) = controls_of(op);
+        let old = Vec::from_iter(op.operands());
+        let set_operands = |cx: &mut Self, controls: &[usize]| {
+            old.iter().enumerate().try_for_each(|(position, &operand)| {
+                op.set_operand(position, if controls.contains(&position) { operand } else { cx.converted(operand)? });
+                Ok(())
+            })
+        };
+        // A loop's bounds and counters change together, if the loop can count in the new type.
+        if op.has(Trait::Loop) && !controls.is_empty() && !counters.is_empty() {
+            set_operands(self, &[])?;
+            if op.quietly_verifies(false) {
+                (controls, counters) = Default::default();
+            }
         }
-        for value in Vec::from_iter(defined_by(op)) {
+        set_operands(self, &controls)?;
+        for value in Vec::from_iter(defined_by(op).filter(|value| !counters.contains(value))) {
             let (old, new) = (value.ty(), self.convert_or_decline(value.ty())?);
             let Some(block) = value.block().filter(|_| new != old) else { continue };
             let back = self.cast(value, old, (block, value.definition().map_or(block.first(), Op::next)))?;

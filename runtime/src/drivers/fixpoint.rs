@@ -9,6 +9,7 @@ use crate::cx::{Cx, Done, Stop};
 use crate::edit::Reach;
 use crate::limits;
 use crate::raw::{Op, Severity, Trait, Value};
+use crate::vetting::reaches_a_cycle;
 
 /// Counts the ops that rules build and replace, so that rules which never settle are stopped.
 pub struct Budget {
@@ -23,10 +24,15 @@ impl Budget {
         Budget { limit: limits::REWRITES + limits::REWRITES_PER_OP * ops, spent: 0, late_rules: BTreeSet::new() }
     }
 
+    #[inline]
+    fn is_late(&self) -> bool {
+        self.spent > self.limit / 2
+    }
+
     /// Pays for the rewrite that `cx` has just built.
     #[inline]
     pub fn spend(&mut self, cx: &mut Cx) -> Done {
-        let is_late = self.spent > self.limit / 2;
+        let is_late = self.is_late();
         self.spent += 1 + cx.edit.created.len();
         if !is_late {
             // One rule may build more than the whole budget, and that alone is no sign of a cycle.
@@ -61,7 +67,10 @@ pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
     let mut ops = Vec::new();
     let mut is_ordered = is_in_order(scope.top);
     scope.inner_first(|op| {
-        is_ordered &= op.region_count() == 0 || is_in_order(op);
+        if op.region_count() > 0 {
+            is_ordered &= is_in_order(op);
+            cx.treatment(op);
+        }
         ops.push(op);
     });
     let mut sweep = Sweep {
@@ -115,13 +124,13 @@ impl Sweep {
             if op.block().is_none() {
                 continue;
             }
-            if op.results().all(|result| result.newest_use().is_none())
-                && (cx.treatment(op).is_pure || op.has(Trait::TriviallyDead))
-            {
+            if op.results().all(|result| result.newest_use().is_none()) && op.has(Trait::TriviallyDead) {
                 cx.symbols.update(Some(op), &[]);
                 self.erase(op);
             } else if tries_rules
                 && let Some(plan) = cx.treatment(op).plan
+                // Sound rules can go round a cycle of values for ever, so in the end they leave it.
+                && !((self.budget.is_late() || cx.round > 1) && reaches_a_cycle(op))
                 && let Some(outcome) = cx.try_plan(op, plan)?
             {
                 let is_replaced = cx.finish_rewrite(outcome)?;

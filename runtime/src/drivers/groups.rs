@@ -50,7 +50,10 @@ pub fn plan(cx: &mut Cx, top: Op) -> Done<Changes> {
     let (nodes, ids, forwarded, obstacles, covered) = Default::default();
     let mut groups = Groups { nodes, ids, forwarded, obstacles, symbols: Symbols::new(), covered };
     let mut ops = Vec::new();
-    for_each_nested(top, &mut |op, _| ops.push(op));
+    for_each_nested(top, &mut |op, _| {
+        cx.treatment(op);
+        ops.push(op);
+    });
     cx.only_matches = true;
     for op in ops {
         cx.begin(op);

@@ -45,12 +45,11 @@ pub fn run(setup: &Setup) -> bool {
 
     let mut cx = Cx::new(setup);
     let mut is_running = cx.guarded(|cx| drive(cx, outside)).is_ok();
-    let mut rounds = 0;
     while is_running && !is_whole {
-        is_running = run_units(setup, &traverse::units(setup.anchor), drive, &mut cx.findings);
+        is_running = run_units(setup, &traverse::units(setup.anchor), drive, &mut cx);
         // Under `fixpoint`, a rule on a function may apply once the body has changed.
-        (cx.symbols, rounds) = (Default::default(), rounds + 1);
-        let again = |cx: &mut Cx| if rounds < limits::ROUNDS { drive(cx, outside) } else { Err(report_rounds(cx)) };
+        (cx.symbols, cx.round) = (Default::default(), cx.round + 1);
+        let again = |cx: &mut Cx| if cx.round < limits::ROUNDS { drive(cx, outside) } else { Err(report_rounds(cx)) };
         is_running = is_running && pass.driver == Driver::Fixpoint && cx.guarded(again).unwrap_or(false);
     }
     cx.erase_unused_casts();
@@ -79,16 +78,19 @@ struct Leftover {
 ///
 /// Each thread takes units in their order, and what they leave is sorted again, so the result is the
 /// same for any number of threads. After a fault, only the units up to it are reported.
-fn run_units(setup: &Setup, units: &[Op], drive: Drive, findings: &mut Vec<Finding>) -> bool {
+fn run_units(setup: &Setup, units: &[Op], drive: Drive, outer: &mut Cx) -> bool {
+    let (round, findings) = (outer.round, &mut outer.findings);
     let (next, first_fault, leftovers) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX), Mutex::new(Vec::new()));
     let work = |_thread: usize| {
         let mut cx = Cx::new(setup);
+        cx.round = round;
         let take = || {
             Some(next.fetch_add(1, Ordering::Relaxed))
                 .filter(|&unit| unit < units.len().min(first_fault.load(Ordering::Relaxed)))
         };
         while let Some(unit) = take() {
             cx.unit = Some(units[unit]);
+            cx.enter_layout(units[unit].blocks().next());
             if cx.guarded(|cx| drive(cx, Scope { top: units[unit], enters_units: true })).is_err() {
                 first_fault.fetch_min(unit, Ordering::Relaxed);
             }

@@ -27,7 +27,12 @@ pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
 
     cx.begin(scope.top);
     retype_signatures(cx, &changes.members)?;
-    let new_types: Vec<Type> = values().map(|value| cx.converted_type(value)).collect::<Done<_>>()?;
+    let new_types: Vec<Type> = values()
+        .map(|value| {
+            cx.enter_layout(value.block());
+            cx.converted_type(value)
+        })
+        .collect::<Done<_>>()?;
     values().zip(new_types).for_each(|(value, ty)| value.set_type(ty));
     let mut replacements = replacements.into_iter();
     for op in replaced {
@@ -90,6 +95,7 @@ fn retype_signatures(cx: &mut Cx, members: &[Member]) -> Done {
     }
     for (function, slots) in functions {
         let Some((inputs, results)) = function.signature().and_then(Type::function_parts) else { continue };
+        cx.enter_layout(function.block());
         let mut types = [&inputs[..], &results].concat();
         for slot in slots {
             types[slot] = cx.convert_or_decline(types[slot])?;

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::builtins::constant_int;
 use crate::cx::{Cx, Done};
 use crate::edit::Reach;
-use crate::raw::{Name, Op, Severity};
+use crate::raw::{Name, Op, Severity, Trait};
 use crate::val::Val;
 
 /// What a pass does with the ops of one name.
@@ -18,8 +18,10 @@ pub struct Treatment<'a> {
     /// Which op of the tables it is, if the rules name it.
     pub id: Option<u32>,
     pub is_illegal: bool,
-    /// Whether its definition settles that it has no effect, so that MLIR need not be asked.
-    pub is_pure: bool,
+    /// Whether illegal ops may stay within it.
+    pub is_haven: bool,
+    /// Whether it may have a data layout of its own.
+    holds_layout: bool,
 }
 
 impl Treatment<'_> {
@@ -58,7 +60,7 @@ impl<'a> Cx<'a> {
     }
 
     fn find_treatment(&mut self, op: Op, slot: usize) -> Treatment<'a> {
-        let (setup, tables) = (self.setup, self.tables);
+        let setup = self.setup;
         let treatment = *self.selector.all.entry(op.name()).or_insert_with_key(|name| {
             let id = setup.id(op);
             let plan = setup.pass().map(|pass| {
@@ -72,9 +74,11 @@ impl<'a> Cx<'a> {
                 plan: plan.filter(|plan| !plan.rules.is_empty()),
                 id: id.map(|id| id as u32),
                 is_illegal: setup.pass().is_some_and(|pass| pass.illegal.iter().any(covers)),
-                is_pure: id.is_some_and(|id| tables.ops[id].is_pure),
+                is_haven: setup.pass().is_some_and(|pass| pass.legal_within.iter().any(covers)),
+                holds_layout: op.has(Trait::DataLayout),
             }
         });
+        self.layouts_vary |= treatment.holds_layout;
         self.selector.recent[slot] = Some((op.name(), treatment));
         treatment
     }
@@ -132,7 +136,9 @@ impl<'a> Cx<'a> {
     pub(super) fn try_rule(&mut self, rule: RuleId, op: Op) -> Done<Option<Val>> {
         self.edit.reach = Reach::Operands;
         self.converter.ties.clear();
-        self.attempt(rule, op)
+        let outcome = self.attempt(rule, op)?;
+        Ok(outcome
+            .filter(|&outcome| !self.setup.repeats_rules() || self.only_matches || !self.undo_repetition(outcome)))
     }
 
     /// As `first_match`, or else tries every rule, and tells the observer.

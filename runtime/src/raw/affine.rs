@@ -2,6 +2,7 @@
 
 use mlir_sys as c;
 
+use super::bridge::{gather, meliorate_bounds};
 use super::{AffineExpr, AffineMap, Context, FromC, ToC};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -109,6 +110,12 @@ impl AffineExpr {
         made.needs().map(|_| made)
     }
 
+    pub(crate) fn simplified(self) -> AffineExpr {
+        // SAFETY: the counts cover the expression's variables.
+        let simplify = |(dims, symbols)| unsafe { c::mlirSimplifyAffineExpr(self.to_c(), dims as u32, symbols as u32) };
+        self.needs().map_or(self, |counts| AffineExpr::from_c(simplify(counts)))
+    }
+
     pub(crate) fn substitute(self, dims: &[AffineExpr]) -> Result<AffineExpr, String> {
         match self.kind() {
             ExprKind::Dim(position) => {
@@ -132,6 +139,15 @@ impl AffineMap {
         // SAFETY: the positions are in range.
         (0..self.result_count())
             .map(move |position| FromC::from_c(unsafe { c::mlirAffineMapGetResult(self.to_c(), position as isize) }))
+    }
+
+    /// The lowest and the highest value of each result, for those of each dimension, by linear relaxation.
+    pub(crate) fn bounds(self, dims: &[[Option<i64>; 2]]) -> Vec<[Option<i64>; 2]> {
+        assert!(dims.len() == self.dims());
+        let limits = Vec::from_iter(dims.as_flattened().iter().map(|limit| limit.unwrap_or(i64::MIN)));
+        // SAFETY: there are two limits for each dimension.
+        let (bounds, ()) = gather(|sink| unsafe { meliorate_bounds(self, limits[..].into(), sink) });
+        bounds.as_chunks::<2>().0.iter().map(|pair| pair.map(|bound| (bound != i64::MIN).then_some(bound))).collect()
     }
 
     pub(crate) fn new(

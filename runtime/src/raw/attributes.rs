@@ -20,6 +20,23 @@ impl Attr {
         meliorate_attribute_type(self)
     }
 
+    /// This attribute and all within it, with each type as a type attribute.
+    pub(crate) fn parts(self) -> Vec<Attr> {
+        gather(|sink| meliorate_parts(self, sink)).0
+    }
+
+    /// Whether parsing its text would give another attribute, or take long.
+    pub(crate) fn is_unprintable(self) -> bool {
+        meliorate_is_unprintable(self)
+    }
+
+    /// The attribute with each part of `from` replaced by the one of `to`.
+    pub(crate) fn replace_parts(self, from: &[Attr], to: &[Attr]) -> Attr {
+        assert!(from.len() == to.len());
+        // SAFETY: the lists are of one length.
+        if from.is_empty() { self } else { unsafe { meliorate_replace_parts(self, from.into(), &to.into()) } }
+    }
+
     /// An integer that fits in 64 bits. One without a sign is read as signed.
     #[inline]
     pub(crate) fn int(self) -> Option<i64> {

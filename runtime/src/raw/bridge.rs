@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use mlir_sys::{MlirDialectRegistry, MlirOpPassManager, MlirPass, MlirRewriterBase};
 
 use super::pass::PassInfo;
-use super::{Attr, Block, Context, Location, Op, Trait, Type, Value};
+use super::{AffineMap, Attr, Block, Context, Location, Op, Trait, Type, Value};
 
 /// C++'s `ArrayRef` and `StringRef`.
 #[repr(C)]
@@ -104,6 +104,9 @@ pub struct Layout {
 }
 
 #[repr(C)]
+pub struct Registered(pub Slice<'static, u8>, pub bool);
+
+#[repr(C)]
 pub struct Note<'a>(pub Location, pub Slice<'a, u8>);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -116,7 +119,8 @@ pub enum Severity {
 
 unsafe extern "C" {
     pub safe fn meliorate_make(location: Location, description: &Description) -> Option<Op>;
-    pub safe fn meliorate_infer(op: Op, sink: Sink<Type>) -> bool;
+    pub safe fn meliorate_infer(op: Op, stand_in: Type, sink: Sink<Type>) -> bool;
+    pub safe fn meliorate_repeats(fresh: Op, old: Op, created: Slice<Op>) -> bool;
     pub safe fn meliorate_instantiate(
         prototype: Op,
         location: Location,
@@ -147,7 +151,16 @@ unsafe extern "C" {
     pub safe fn meliorate_lacks_terminator(block: Block) -> bool;
 
     pub safe fn meliorate_has_trait(op: Op, wanted: Trait) -> bool;
-    pub safe fn meliorate_survives_as_pure(op: Op) -> bool;
+    pub safe fn meliorate_has_layout_spec(op: Op) -> bool;
+    pub safe fn meliorate_has_sound_attributes(op: Op) -> bool;
+    pub fn meliorate_set_discardable(op: Op, attributes: Attr);
+    pub fn meliorate_bounds(map: AffineMap, limits: Slice<i64>, sink: Sink<i64>);
+    pub safe fn meliorate_registered_ops(context: Context, sink: Sink<Registered>);
+    pub safe fn meliorate_print(attribute: Attr, sink: Sink<Slice<u8>>);
+    pub safe fn meliorate_parts(whole: Attr, sink: Sink<Attr>);
+    pub safe fn meliorate_is_unprintable(attribute: Attr) -> bool;
+    pub fn meliorate_replace_parts(whole: Attr, from: Slice<Attr>, to: &Slice<Attr>) -> Attr;
+    pub fn meliorate_opt_expand(arguments: Slice<*const c_char>, sink: &Sink<Slice<u8>>);
     pub fn meliorate_constant(op: Op) -> Option<Attr>;
     pub safe fn meliorate_flows(op: Op, sink: Sink<Flow>);
     pub fn meliorate_call_arguments(op: Op, start: &mut usize, count: &mut usize);
@@ -157,7 +170,7 @@ unsafe extern "C" {
     pub fn meliorate_symbols_delete(symbols: *mut c_void);
     pub safe fn meliorate_attributes(op: Op, sink: Sink<Attr>);
     pub fn meliorate_symbols_in(symbols: *mut c_void, user: Op, attribute: Attr, sink: Sink<Op>);
-    pub safe fn meliorate_indexing_maps(op: Op, is_verified: bool) -> Option<Attr>;
+    pub safe fn meliorate_indexing_maps(op: Op) -> Option<Attr>;
     pub safe fn meliorate_layout(anchor: Op, ty: Type, out: &mut Layout) -> bool;
     pub fn meliorate_int_attr(ty: Type, value: i64) -> Attr;
     pub safe fn meliorate_int_value(attribute: Attr, out: &mut i64) -> bool;

@@ -23,6 +23,12 @@ impl Context {
         unsafe { c::mlirContextGetOrLoadDialect(self.to_c(), name.as_bytes().to_c()) };
     }
 
+    /// The name of each op that is loaded, and whether MLIR infers its result types.
+    pub(crate) fn registered_ops(self) -> Vec<(String, bool)> {
+        let ops = gather(|sink| meliorate_registered_ops(self, sink)).0.into_iter();
+        ops.map(|Registered(name, infers)| (String::from_utf8_lossy(name.get()).into_owned(), infers)).collect()
+    }
+
     pub(crate) fn parse_type(self, text: &[u8]) -> Result<Type, String> {
         // SAFETY: the context is live.
         self.parse(text, || FromC::from_c(unsafe { c::mlirTypeParseGet(self.to_c(), text.to_c()) }))

@@ -48,20 +48,6 @@ impl Attr {
     }
 }
 
-impl Value {
-    pub(crate) fn to_melior<'c, 'a>(self) -> ir::Value<'c, 'a> {
-        // SAFETY: the handle is live.
-        unsafe { ir::Value::from_raw(self.to_c()) }
-    }
-}
-
-impl Op {
-    pub(crate) fn to_melior<'c, 'a>(self) -> ir::OperationRef<'c, 'a> {
-        // SAFETY: the handle is live.
-        unsafe { ir::OperationRef::from_raw(self.to_c()) }
-    }
-}
-
 /// The rewriter of one of MLIR's pattern drivers, during one call of a pattern.
 pub struct Rewriter(c::MlirRewriterBase);
 

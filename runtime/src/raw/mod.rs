@@ -52,7 +52,8 @@ pub use self::heap::{Heap, List, Text};
 pub(crate) use self::interop::{Rewriter, rewrite_pattern};
 pub(crate) use self::op::{AttributeSlot, Owned, SegmentSlot, Symbols, Trait};
 pub(crate) use self::pass::{
-    CommandLine, OptionInfo, PassCode, add_flag, add_registered_pass, make_pass, register_pass,
+    CommandLine, OptionInfo, OptionTexts, PassCode, add_flag, add_registered_pass, expand_arguments, make_pass,
+    register_pass,
 };
 
 trait ToC {
@@ -201,9 +202,19 @@ macro_rules! display {
     )*};
 }
 
-display!(
-    AffineExpr = mlirAffineExprPrint,
-    AffineMap = mlirAffineMapPrint,
-    Attr = mlirAttributePrint,
-    Type = mlirTypePrint
-);
+display!(AffineExpr = mlirAffineExprPrint, AffineMap = mlirAffineMapPrint);
+
+impl std::fmt::Display for Attr {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut result = Ok(());
+        let mut write = |text: bridge::Slice<u8>| result = out.write_str(&String::from_utf8_lossy(text.get()));
+        bridge::meliorate_print(*self, bridge::Sink::new(&mut write));
+        result
+    }
+}
+
+impl std::fmt::Display for Type {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.to_attr().fmt(out)
+    }
+}

@@ -31,6 +31,7 @@ pub enum Trait {
     TriviallyDead,
     MayBeGraph,
     Unregistered,
+    DataLayout,
 }
 
 impl Trait {
@@ -109,9 +110,33 @@ impl Op {
         meliorate_has_trait(self, wanted)
     }
 
-    /// As `has(Trait::NoMemoryEffect)`, for an op that MLIR has not verified.
-    pub(crate) fn is_surely_pure(self) -> bool {
-        self.context().attempt(|| meliorate_survives_as_pure(self).then_some(())).is_ok()
+    /// Whether MLIR accepts an op that it has not verified, and the ops in it.
+    pub(crate) fn is_valid(self) -> bool {
+        let is_valid_block = |block: Block| !block.lacks_terminator() && block.ops().all(Op::is_valid);
+        stacker::maybe_grow(256 << 10, 4 << 20, || {
+            self.quietly_verifies(false) && self.blocks().all(is_valid_block) && self.quietly_verifies(true)
+        })
+    }
+
+    /// Verifiers may leave caches among the op's attributes, which this takes out again.
+    pub(crate) fn quietly_verifies(self, after_regions: bool) -> bool {
+        let (attributes, verdict) = (self.discardable_attributes(), self.verify(after_regions));
+        // SAFETY: it is the op's own dictionary.
+        unsafe { meliorate_set_discardable(self, attributes) };
+        verdict.is_ok()
+    }
+
+    pub(crate) fn has_sound_attributes(self) -> bool {
+        self.context().attempt(|| meliorate_has_sound_attributes(self).then_some(())).is_ok()
+    }
+
+    pub(crate) fn has_layout_spec(self) -> bool {
+        meliorate_has_layout_spec(self)
+    }
+
+    /// Whether this op, with the other created ones, only repeats `old` and what defines its operands.
+    pub(crate) fn repeats(self, old: Op, created: &[Op]) -> bool {
+        meliorate_repeats(self, old, created.into())
     }
 
     pub(crate) fn constant(self) -> Option<Attr> {
@@ -119,9 +144,8 @@ impl Op {
         self.has(Trait::Constant).then(|| unsafe { meliorate_constant(self) })?
     }
 
-    pub(crate) fn indexing_maps(self, is_verified: bool) -> Option<Attr> {
-        let ask = || meliorate_indexing_maps(self, is_verified);
-        if is_verified { ask() } else { self.context().attempt(ask).ok() }
+    pub(crate) fn indexing_maps(self) -> Option<Attr> {
+        meliorate_indexing_maps(self)
     }
 
     pub(crate) fn attributes(self) -> Vec<Attr> {
@@ -263,10 +287,10 @@ impl Owned {
         location.context().attempt(|| meliorate_make(location, description)).map(Owned)
     }
 
-    /// The result types that MLIR infers. The operands must meet the op's constraints.
-    pub fn infer_results(&self) -> Result<Vec<Type>, String> {
+    /// The result types that MLIR infers. Those that the op has are all `stand_in`.
+    pub fn infer_results(&self, stand_in: Type) -> Result<Vec<Type>, String> {
         self.0.context().attempt(|| {
-            let (types, succeeded) = gather(|sink| meliorate_infer(self.0, sink));
+            let (types, succeeded) = gather(|sink| meliorate_infer(self.0, stand_in, sink));
             succeeded.then_some(types)
         })
     }

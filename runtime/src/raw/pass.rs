@@ -1,34 +1,44 @@
 //! Passes that call back into Rust, and `mlir-opt`'s main.
 
 use std::ffi::{CString, c_char, c_void};
+use std::sync::{Mutex, PoisonError};
 
 use melior::dialect::DialectRegistry;
 use melior::pass::{Pass, PassManager};
 
+use super::Op;
 use super::bridge::*;
-use super::{Context, Op};
 
 pub struct OptionInfo {
     pub name: String,
     pub doc: String,
     pub default: String,
     pub is_flag: bool,
+    pub is_list: bool,
 }
 
-/// What a pass does. `values` holds the text of each option. No method may panic.
+/// The position of an option and its text, for each option, and for each item of one that is a list.
+pub type OptionTexts = [(usize, String)];
+
+/// What a pass does. No method may panic.
 pub trait PassCode: Send + Sync + 'static {
+    /// What one place of a pipeline remembers during one run of its pass manager, on all threads.
+    type Memory: Default + Send;
     fn name(&self) -> &str;
     fn doc(&self) -> &str;
     fn options(&self) -> &[OptionInfo];
-    fn check(&self, values: &[String]) -> Result<(), String>;
-    fn initialize(&self, context: Context);
-    fn run(&self, op: Op, values: &[String]) -> bool;
+    fn dialects(&self) -> &[String];
+    fn check(&self, values: &OptionTexts) -> Result<(), String>;
+    fn run(&self, memory: &Mutex<Self::Memory>, op: Op, values: &OptionTexts) -> bool;
 }
 
 type Str = Slice<'static, u8>;
 
 #[repr(C)]
-struct RawOption(Str, Str, Str, bool);
+struct RawOption(Str, Str, Str, bool, bool);
+
+#[repr(C)]
+struct RawText(usize, Str);
 
 #[repr(C)]
 pub struct PassInfo {
@@ -36,55 +46,75 @@ pub struct PassInfo {
     name: Str,
     doc: Str,
     options: Slice<'static, RawOption>,
+    dialects: Slice<'static, Str>,
     drop: unsafe extern "C" fn(*mut c_void),
-    check: unsafe extern "C" fn(*mut c_void, Slice<Str>, Sink<Slice<u8>>) -> bool,
-    initialize: unsafe extern "C" fn(*mut c_void, Context),
-    run: unsafe extern "C" fn(*mut c_void, Op, Slice<Str>) -> bool,
+    check: unsafe extern "C" fn(*mut c_void, Slice<RawText>, Sink<Slice<u8>>) -> bool,
+    new_memory: extern "C" fn() -> *mut c_void,
+    drop_memory: unsafe extern "C" fn(*mut c_void),
+    forget: unsafe extern "C" fn(*mut c_void),
+    run: unsafe extern "C" fn(*mut c_void, *mut c_void, Op, Slice<RawText>) -> bool,
 }
 
 struct State<P> {
     options: Vec<RawOption>,
+    dialects: Vec<Str>,
     code: P,
 }
 
-fn strings(values: &Slice<Str>) -> Vec<String> {
-    values.get().iter().map(|value| String::from_utf8_lossy(value.get()).into_owned()).collect()
+fn texts(values: &Slice<RawText>) -> Vec<(usize, String)> {
+    values.get().iter().map(|RawText(option, text)| (*option, String::from_utf8_lossy(text.get()).into())).collect()
 }
 
 /// The bridge takes the result, and calls its `drop` once, after the last use.
 fn pass_info<P: PassCode>(code: P) -> PassInfo {
-    // SAFETY, for these four: `state` is the box below, which only `drop` frees.
-    unsafe extern "C" fn drop<P>(state: *mut c_void) {
-        std::mem::drop(unsafe { Box::from_raw(state.cast::<State<P>>()) });
+    // SAFETY, for these: `state` and `memory` are the boxes made here, which only `drop` frees.
+    unsafe extern "C" fn drop<T>(boxed: *mut c_void) {
+        std::mem::drop(unsafe { Box::from_raw(boxed.cast::<T>()) });
     }
-    unsafe extern "C" fn check<P: PassCode>(state: *mut c_void, values: Slice<Str>, complain: Sink<Slice<u8>>) -> bool {
-        let Err(message) = unsafe { &*state.cast::<State<P>>() }.code.check(&strings(&values)) else { return true };
+    unsafe extern "C" fn check<P: PassCode>(
+        state: *mut c_void,
+        values: Slice<RawText>,
+        complain: Sink<Slice<u8>>,
+    ) -> bool {
+        let Err(message) = unsafe { &*state.cast::<State<P>>() }.code.check(&texts(&values)) else { return true };
         // The sink copies the text, so the lifetime that its type names does not matter.
         { complain }.send(unsafe { std::slice::from_raw_parts(message.as_ptr(), message.len()) }.into());
         false
     }
-    unsafe extern "C" fn initialize<P: PassCode>(state: *mut c_void, context: Context) {
-        unsafe { &*state.cast::<State<P>>() }.code.initialize(context);
+    extern "C" fn new_memory<T: Default>() -> *mut c_void {
+        Box::into_raw(Box::<Mutex<T>>::default()).cast()
     }
-    unsafe extern "C" fn run<P: PassCode>(state: *mut c_void, op: Op, values: Slice<Str>) -> bool {
-        unsafe { &*state.cast::<State<P>>() }.code.run(op, &strings(&values))
+    unsafe extern "C" fn forget<T: Default>(memory: *mut c_void) {
+        *unsafe { &*memory.cast::<Mutex<T>>() }.lock().unwrap_or_else(PoisonError::into_inner) = T::default();
+    }
+    unsafe extern "C" fn run<P: PassCode>(
+        state: *mut c_void,
+        memory: *mut c_void,
+        op: Op,
+        values: Slice<RawText>,
+    ) -> bool {
+        unsafe { (*state.cast::<State<P>>()).code.run(&*memory.cast(), op, &texts(&values)) }
     }
 
-    let pointer = Box::into_raw(Box::new(State { options: Vec::new(), code }));
+    let pointer = Box::into_raw(Box::new(State { options: Vec::new(), dialects: Vec::new(), code }));
     // SAFETY: the box is live, and the bridge reads these strings only until it drops it.
-    let State { options, code }: &'static mut State<P> = unsafe { &mut *pointer };
-    let raw = |option: &'static OptionInfo| {
-        RawOption((*option.name).into(), (*option.doc).into(), (*option.default).into(), option.is_flag)
+    let State { options, dialects, code }: &'static mut State<P> = unsafe { &mut *pointer };
+    let raw = |own: &'static OptionInfo| {
+        RawOption((*own.name).into(), (*own.doc).into(), (*own.default).into(), own.is_flag, own.is_list)
     };
     *options = code.options().iter().map(raw).collect();
+    *dialects = code.dialects().iter().map(|name| name.as_str().into()).collect();
     PassInfo {
         state: pointer.cast(),
         name: code.name().into(),
         doc: code.doc().into(),
         options: options[..].into(),
-        drop: drop::<P>,
+        dialects: dialects[..].into(),
+        drop: drop::<State<P>>,
         check: check::<P>,
-        initialize: initialize::<P>,
+        new_memory: new_memory::<P::Memory>,
+        drop_memory: drop::<Mutex<P::Memory>>,
+        forget: forget::<P::Memory>,
         run: run::<P>,
     }
 }
@@ -127,6 +157,15 @@ pub fn add_registered_pass(manager: &PassManager, name: &str, options: &str) -> 
 /// Lists a flag in `--help`, and makes the command line accept it. `value` names its value, if it can have one.
 pub fn add_flag(name: &'static str, doc: &'static str, value: &'static str, needs_value: bool) {
     meliorate_add_flag(name.into(), doc.into(), value.into(), needs_value);
+}
+
+/// The arguments, with each `@file` replaced by the words in it.
+pub fn expand_arguments(arguments: &[CString]) -> Vec<CString> {
+    let (pointers, mut words) = (Vec::from_iter(arguments.iter().map(|argument| argument.as_ptr())), Vec::new());
+    let mut keep = |word: Slice<u8>| words.extend(CString::new(word.get()));
+    // SAFETY: the arguments are C strings.
+    unsafe { meliorate_opt_expand(pointers[..].into(), &Sink::new(&mut keep)) };
+    words
 }
 
 /// `mlir-opt`'s command line, parsed.

@@ -25,6 +25,7 @@ impl Type {
         fn context() -> Context = mlirTypeGetContext;
         fn is_index() -> bool = mlirTypeIsAIndex;
         fn is_vector() -> bool = mlirTypeIsAVector;
+        fn is_pointer() -> bool = mlirTypeIsALLVMPointerType;
         fn is_tensor() -> bool = mlirTypeIsARankedTensor;
         fn is_memref() -> bool = mlirTypeIsAMemRef;
         fn is_function() -> bool = mlirTypeIsAFunction;
