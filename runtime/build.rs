@@ -1,9 +1,11 @@
 //! Compiles the C++ bridge.
 
-use std::env;
 use std::error::Error;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
+
+use meliorate_tables::{TRAITS, Trait};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=bridge");
@@ -21,14 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     if clang.exists() {
         build.compiler(clang);
     }
-    build
-        .cpp(true)
-        .opt_level(2)
-        .debug(false)
-        .warnings(false)
-        .flag("-w")
-        .flag("-fno-access-control")
-        .include(prefix.join("include"));
+    build.cpp(true).opt_level(2).debug(false).warnings(false).flag("-w").include(prefix.join("include"));
     build.flags(
         llvm_config("--cxxflags")?
             .split_whitespace()
@@ -40,7 +35,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     if prefix.join("lib/libMLIRTestDialect.a").exists() {
         build.define("MLIR_INCLUDE_TESTS", None);
     }
-    Ok(build
-        .files(["bridge/layout.cpp", "bridge/ops.cpp", "bridge/queries.cpp", "bridge/passes.cpp", "bridge/text.cpp"])
-        .try_compile("meliorate_bridge")?)
+    let case = |(own, _, test): &(Trait, &str, &str)| format!("case {}: return {test};\n", *own as u32);
+    let output = PathBuf::from(env::var_os("OUT_DIR").ok_or("Cargo sets OUT_DIR")?);
+    fs::write(output.join("traits.inc"), String::from_iter(TRAITS.iter().map(case)))?;
+    // Only the assertions about MLIR's layout may name its private fields.
+    build.clone().flag("-fno-access-control").file("bridge/layout.cpp").try_compile("meliorate_layout")?;
+    let files = ["composites", "moves", "numbers", "ops", "passes", "queries", "text"];
+    Ok(build.include(output).files(files.map(|name| format!("bridge/{name}.cpp"))).try_compile("meliorate_bridge")?)
 }

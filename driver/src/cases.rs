@@ -53,7 +53,7 @@ fn compare(snapshot: &Path, output: &str, bless: bool) -> Result<&'static str, S
         return Ok("ok");
     }
     if bless {
-        let written = meliorate_dsl::files::replace(snapshot, format!("{header}\n---\n{output}").as_bytes());
+        let written = meliorate_files::replace(snapshot, format!("{header}\n---\n{output}").as_bytes());
         return written
             .map(|()| "blessed")
             .map_err(|error| format!("cannot write `{}`: {error}\n", snapshot.display()));

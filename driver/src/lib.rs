@@ -6,3 +6,8 @@ pub mod cases;
 mod interpreter;
 
 pub use crate::interpreter::Interpreted;
+
+/// What the tools know besides the disk: the library's rule files.
+pub fn files() -> meliorate_dsl::Files {
+    meliorate_dsl::Files::default().with_library("meliorate_patterns", &meliorate_patterns::sources())
+}

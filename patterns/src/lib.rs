@@ -32,3 +32,10 @@ passes! {
     split_transfers: "../rules/split_transfers.rules",
     verify_linalg: "../rules/verify_linalg.rules",
 }
+
+/// The path and the text of each rule file, for tools that offer `use library meliorate_patterns::…` without Cargo.
+pub fn sources() -> Vec<(&'static str, &'static str)> {
+    static FOLDER: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/rules");
+    let files = FOLDER.find("**/*.rules").into_iter().flatten().filter_map(|entry| entry.as_file());
+    files.filter_map(|file| file.path().to_str().zip(file.contents_utf8())).collect()
+}

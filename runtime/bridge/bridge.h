@@ -1,7 +1,7 @@
 // The bridge forwards the calls that MLIR's C API lacks. It holds no rewriting logic.
 //
 // MLIR's handle classes are one pointer each, and ArrayRef and StringRef are a pointer and a length,
-// so they cross by value. src/raw/bridge.rs declares the same functions for Rust.
+// so they cross by value. src/mlir/bridge.rs declares the same functions for Rust.
 
 #pragma once
 

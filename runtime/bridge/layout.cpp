@@ -1,4 +1,4 @@
-// src/raw/direct.rs reads a few fields of MLIR's objects itself. These are the facts that it relies on.
+// src/mlir/direct.rs reads a few fields of MLIR's objects itself. These are the facts that it relies on.
 
 #include "bridge.h"
 
@@ -15,3 +15,17 @@ static_assert(sizeof(OpOperand) == 32 && offsetof(OpOperand, value) == 24);
 
 static_assert(sizeof(detail::InlineOpResult) == 16 && offsetof(detail::ValueImpl, typeAndKind) == 8);
 static_assert(int(detail::ValueImpl::Kind::OutOfLineOpResult) == 6 && int(detail::ValueImpl::Kind::BlockArgument) == 7);
+
+// Bit-fields have no offsets, so they are set in an empty op and read back as words.
+extern "C" bool meliorate_has_expected_bit_fields() {
+  alignas(Operation) uint32_t words[sizeof(Operation) / 4 + 4] = {};
+  auto *op = reinterpret_cast<Operation *>(words);
+  auto *operands = reinterpret_cast<detail::OperandStorage *>(op + 1);
+  op->hasOperandStorage = true;
+  operands->numOperands = 7;
+  asm volatile("" : : "r"(words) : "memory");
+  bool hasOperands = words[11] == 1u << 23 && words[17] == 7;
+  words[11] = 0x7fffff;
+  asm volatile("" : : "r"(words) : "memory");
+  return hasOperands && op->numRegions == 0x7fffff && !op->hasOperandStorage;
+}

@@ -125,10 +125,9 @@ Operation *meliorate_instantiate(Operation *prototype, Location location, const 
   return op;
 }
 
-void meliorate_copy_regions(Operation *from, Operation *to) {
+void meliorate_copy_region(Region *from, Region *to) {
   IRMapping mapping;
-  for (auto [source, target] : llvm::zip(from->getRegions(), to->getRegions()))
-    source.cloneInto(&target, mapping);
+  from->cloneInto(to, mapping);
 }
 
 // Copies ops in order. Each value of `from` becomes the one of `to`, and each copied result its copy.
@@ -147,24 +146,12 @@ Block *meliorate_split_block(Block *block, Operation *before) {
   return block->splitBlock(before ? before->getIterator() : block->end());
 }
 
-// The new block takes the ops before the cut, and the arguments and the predecessors too.
-Block *meliorate_split_off_head(Block *block, Operation *cut) {
-  auto *head = new Block();
-  head->insertBefore(block);
-  head->getOperations().splice(head->end(), block->getOperations(), block->begin(), cut->getIterator());
-  head->arguments.swap(block->arguments);
-  for (BlockArgument argument : head->arguments)
-    argument.getImpl()->owner = head;
-  block->replaceAllUsesWith(head);
-  return head;
-}
-
 Operation *meliorate_last_op(Block *block) { return block->empty() ? nullptr : &block->back(); }
 
 // Drops the op's own uses, and those of the ops in it.
 void meliorate_drop_references(Operation *op) { op->dropAllReferences(); }
 
-// Tells a pattern driver of new ops, then replaces the root through it.
+// Tells a pattern driver of new ops, then replaces or erases an op through it.
 void meliorate_replace(RewriterBase *rewriter, Operation *root, ArrayRef<Operation *> created, const ArrayRef<Value> *values) {
   if (OpBuilder::Listener *listener = rewriter->getListener())
     for (Operation *op : created)

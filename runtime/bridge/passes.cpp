@@ -159,10 +159,14 @@ Pass *meliorate_pass_new(const PassInfoFromRust *info, StringRef options, Sink<S
   return succeeded(pass->initializeOptions(options, onError)) ? pass.release() : nullptr;
 }
 
+bool meliorate_is_taken(StringRef name) {
+  return PassInfo::lookup(name) || PassPipelineInfo::lookup(name) || llvm::cl::getRegisteredOptions().count(name);
+}
+
 // False if the name is taken, on which MLIR would abort.
 bool meliorate_pass_register(const PassInfoFromRust *info) {
   SharedInfo shared = share(info);
-  if (PassInfo::lookup(info->name) || PassPipelineInfo::lookup(info->name) || llvm::cl::getRegisteredOptions().count(info->name))
+  if (meliorate_is_taken(info->name))
     return false;
   registerPass([shared] { return std::make_unique<RustPass>(shared); });
   return true;
@@ -202,7 +206,7 @@ void meliorate_add_flag(StringRef name, StringRef doc, StringRef value, bool nee
 
 // A fast pass spends much of its time on page faults. So heaps grow in large steps, since each step stalls the other
 // threads, and the first step asks for huge pages. Memory that is not touched costs nothing.
-static void tuneHeap() {
+void meliorate_tune_heap() {
 #ifdef __GLIBC__
   mallopt(M_TOP_PAD, 256 << 20);
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
@@ -225,7 +229,6 @@ void meliorate_opt_expand(ArrayRef<const char *> arguments, const Sink<StringRef
 // Parses the command line, and gives the names of the input and of the output.
 void meliorate_opt_parse(ArrayRef<char *> arguments, DialectRegistry *registry, const Sink<StringRef> *sink) {
   registerAllGPUToLLVMIRTranslations(*registry);
-  tuneHeap();
 #ifdef MLIR_INCLUDE_TESTS
   // As the mlir-opt of this installation does.
   ::test::registerTestDialect(*registry);

@@ -16,23 +16,11 @@
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
-// In the order of `Trait` in src/raw/op.rs.
-enum class Trait : uint32_t {
-  AllocationScope, Branch, Call, Function, IsolatedFromAbove, Loop, MemRefsNormalizable, ParallelRegion, NoMemoryEffect,
-  SingleBlock, Terminator, Constant, RegionBranch, ReturnLike, Select, SymbolTable, TriviallyDead, MayBeGraph,
-  Unregistered, DataLayout,
-};
-
 // An operand, and a value that it is passed to.
 struct Flow {
   Operation *user;
   size_t operand;
   Value target;
-};
-
-struct Registered {
-  StringRef name;
-  bool infersTypes;
 };
 
 struct Layout {
@@ -55,30 +43,33 @@ static bool hasLayout(Type type, size_t depth) {
 
 extern "C" {
 
-bool meliorate_has_trait(Operation *op, Trait trait) {
+// The cases are written from the list of traits in the crate of the tables.
+bool meliorate_has_trait(Operation *op, uint32_t trait) {
   switch (trait) {
-  case Trait::AllocationScope: return op->hasTrait<OpTrait::AutomaticAllocationScope>();
-  case Trait::Branch: return isa<BranchOpInterface>(op);
-  case Trait::Call: return isa<CallOpInterface>(op);
-  case Trait::Function: return isa<FunctionOpInterface>(op);
-  case Trait::IsolatedFromAbove: return op->hasTrait<OpTrait::IsIsolatedFromAbove>();
-  case Trait::Loop: return isa<LoopLikeOpInterface>(op);
-  case Trait::MemRefsNormalizable: return op->hasTrait<OpTrait::MemRefsNormalizable>();
-  case Trait::ParallelRegion: return op->hasTrait<OpTrait::HasParallelRegion>();
-  case Trait::NoMemoryEffect: return isMemoryEffectFree(op);
-  case Trait::SingleBlock: return op->hasTrait<OpTrait::SingleBlock>();
-  case Trait::Terminator: return op->hasTrait<OpTrait::IsTerminator>();
-  case Trait::Constant: return op->hasTrait<OpTrait::ConstantLike>();
-  case Trait::RegionBranch: return isa<RegionBranchOpInterface>(op);
-  case Trait::ReturnLike: return op->hasTrait<OpTrait::ReturnLike>() || isa<RegionBranchTerminatorOpInterface>(op);
-  case Trait::Select: return isa<SelectLikeOpInterface>(op);
-  case Trait::SymbolTable: return op->hasTrait<OpTrait::SymbolTable>();
-  case Trait::TriviallyDead: return isOpTriviallyDead(op);
-  case Trait::MayBeGraph: return !op->isRegistered() || isa<RegionKindInterface>(op);
-  case Trait::Unregistered: return !op->isRegistered();
-  case Trait::DataLayout: return isa<DataLayoutOpInterface, ModuleOp>(op);
+#include "traits.inc"
   }
   return false;
+}
+
+// A trait or an interface by its name in C++, which is how MLIR tells them apart across libraries.
+const void *meliorate_trait_id(StringRef name) {
+  struct Resolver : detail::FallbackTypeIDResolver {
+    using FallbackTypeIDResolver::registerImplicitTypeID;
+  };
+  return Resolver::registerImplicitTypeID(name).getAsOpaquePointer();
+}
+
+static bool has(OperationName name, const void *trait) {
+  return name.hasTrait(TypeID::getFromOpaquePointer(trait)) || name.hasInterface(TypeID::getFromOpaquePointer(trait));
+}
+
+bool meliorate_has_trait_id(Operation *op, const void *trait) { return has(op->getName(), trait); }
+
+// The name of each registered op that has a trait or an interface, or of all.
+void meliorate_registered_ops(MLIRContext *context, const void *trait, Sink<StringRef> sink) {
+  for (RegisteredOperationName name : context->getRegisteredOperations())
+    if (!trait || has(name, trait))
+      sink(name.getStringRef());
 }
 
 bool meliorate_has_layout_spec(Operation *op) {
@@ -128,7 +119,7 @@ Type meliorate_signature(Operation *op) {
   return function ? FunctionType::get(op->getContext(), function.getArgumentTypes(), function.getResultTypes()) : Type();
 }
 
-// Only for a function, and a builtin function type with as many inputs and results as it has.
+// Only for a function, and a builtin function type.
 bool meliorate_set_signature(Operation *op, Type signature) {
   auto function = cast<FunctionOpInterface>(op);
   auto [inputs, results] = std::pair(cast<FunctionType>(signature).getInputs(), cast<FunctionType>(signature).getResults());
@@ -211,29 +202,6 @@ void meliorate_bounds(AffineMap map, ArrayRef<int64_t> limits, Sink<int64_t> sin
       std::optional<llvm::DynamicAPInt> bound = isLinear ? system.getConstantBound(side, result) : std::nullopt;
       sink(bound && abs(*bound) < INT64_MAX ? int64_t(*bound) : ShapedType::kDynamic);
     }
-}
-
-// The name of each registered op, and then whether MLIR infers its result types.
-void meliorate_registered_ops(MLIRContext *context, Sink<Registered> sink) {
-  for (RegisteredOperationName name : context->getRegisteredOperations())
-    sink({name.getStringRef(), name.hasInterface<InferTypeOpInterface>()});
-}
-
-// Only for an integer or index type. The C API does not extend a sign past 64 bits.
-Attribute meliorate_int_attr(Type type, int64_t value) {
-  return IntegerAttr::get(type, APInt(64, value, true).sextOrTrunc(type.isIndex() ? 64 : type.getIntOrFloatBitWidth()));
-}
-
-bool meliorate_int_value(Attribute attribute, int64_t *out) {
-  auto integer = dyn_cast<IntegerAttr>(attribute);
-  if (!integer)
-    return false;
-  APInt value = integer.getValue();
-  bool isUnsigned = integer.getType().isUnsignedInteger() || value.getBitWidth() == 0;
-  if (isUnsigned ? value.getActiveBits() > 63 : value.getSignificantBits() > 64)
-    return false;
-  *out = isUnsigned ? value.getZExtValue() : value.getSExtValue();
-  return true;
 }
 
 Attribute meliorate_zero(Type type) { return Builder(type.getContext()).getZeroAttr(type); }

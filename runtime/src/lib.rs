@@ -26,39 +26,26 @@
 //! assert!(module.as_operation().to_string().contains("return %arg0"));
 //! ```
 
-mod builtins;
-mod codec;
+mod access;
+mod api;
 mod convert;
-mod cx;
 mod drivers;
-mod edit;
-mod emit;
-mod external;
-mod fields;
-mod findings;
-mod keys;
-pub mod limits;
-mod memo;
-mod observe;
-pub mod opt;
-mod options;
-mod patterns;
-mod raw;
-mod rules;
-mod setup;
-mod sharing;
-mod splitting;
-mod symbols;
-pub mod testing;
-mod val;
-mod vetting;
-pub mod view;
+mod eval;
+mod mlir;
+mod program;
+mod report;
+mod rewrite;
+mod tool;
+mod value;
 
 pub use melior;
 pub use meliorate_macros::{include_rules, rules};
 
-pub use crate::observe::{Observer, RuleCount};
-pub use crate::rules::{Error, Rules};
+pub use crate::api::{Error, Rules};
+pub use crate::eval::view;
+pub use crate::report::{Observer, RuleCount};
+pub use crate::tool::{opt, testing};
+pub use crate::value::limits;
 
 /// A context with all of MLIR's dialects loaded.
 pub fn context() -> melior::Context {
@@ -79,17 +66,27 @@ pub fn registry() -> melior::dialect::DialectRegistry {
 /// for code that the checker has accepted.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::builtins::*;
-    pub use crate::cx::{Cx, Outcome, Stop};
-    pub use crate::emit::build;
-    pub use crate::external::{Argument, Call, Returned, external};
-    pub use crate::memo::cached;
-    pub use crate::rules::{Code, Compiled, default_pass, with_code};
-    pub use crate::sharing::shared;
-    pub use crate::val::Val;
+    pub use meliorate_tables::names as tables;
+
+    pub use crate::__record as record;
+    pub use crate::api::{compiled, default_pass, with_code};
+    pub use crate::eval::builtins::*;
+    pub use crate::eval::{Argument, Call, Code, Returned, build, call, external, field, operand, rebuild};
+    pub use crate::mlir::Heap;
+
+    /// The types of the language.
+    pub mod types {
+        pub use meliorate_tables::{FieldSite, OpId, OpSet, Protocol};
+
+        pub use crate::eval::Cx;
+        pub use crate::mlir::{AffineExpr, AffineMap, Attr, Ieee, Location, Op, Type, Value};
+        pub use crate::value::{Data, Done, Handle as Block, Int, List, Map, Stop, Str, Val};
+    }
 
     /// The name of each op that a context has loaded, and whether MLIR infers its result types.
     pub fn registered_ops(context: &melior::Context) -> Vec<(String, bool)> {
-        crate::raw::Context::from(context).registered_ops()
+        let context = crate::mlir::Context::from(context);
+        let inferring = context.registered_ops(Some(crate::mlir::TraitId::named("mlir::InferTypeOpInterface")));
+        context.registered_ops(None).into_iter().map(|name| (name.clone(), inferring.contains(&name))).collect()
     }
 }

@@ -50,17 +50,13 @@ fn section(text: &str) -> String {
         if let Some(sentence) = line.strip_prefix("/// ") {
             doc.push(sentence);
         } else if !doc.is_empty() {
-            let head = match line.split(' ').next().unwrap() {
-                "enum" => format!(
-                    "{line} {} }}",
-                    Vec::from_iter(lines.by_ref().take_while(|case| *case != "}").map(str::trim)).join(" ")
-                ),
+            let head: &str = match line.split(' ').next().unwrap() {
                 word if word.starts_with("builtin") => {
-                    line[line.find(" fn ").or(line.find(" pattern ")).or(line.find(" field ")).unwrap() + 1..].into()
+                    &line[line.find(" fn ").or(line.find(" pattern ")).or(line.find(" field ")).unwrap() + 1..]
                 }
-                _ => line.split(" = ").next().unwrap().into(),
+                _ => line.split(" = ").next().unwrap(),
             };
-            let head = head.trim_end_matches([';', '{', ' ']).replace("::", ".");
+            let head = head.trim_end_matches([';', '{', ' ']);
             section += &format!("| `{head}` | {} |\n", std::mem::take(&mut doc).join(" ").replace('|', "\\|"));
         }
     }
@@ -70,8 +66,11 @@ fn section(text: &str) -> String {
 #[test]
 fn the_page_of_built_ins_is_the_prelude() {
     let head = "# Built-ins\n\nEvery rule file can use these. A `fn` is called, a `pattern` matches a value of the type after `on`, and a `field` is\n\
-                read with a dot. This page is generated from [the prelude](../dsl/src/prelude).\n";
-    let page = head.to_owned() + &String::from_iter(prelude::FILES.map(|(_, text)| section(text)));
+                read with a dot. This page is generated from [the prelude](../dsl/src/resolve/prelude).\n";
+    let page = head.to_owned()
+        + &String::from_iter(
+            prelude::files().iter().filter(|(_, text)| text.contains("///")).map(|(_, text)| section(text)),
+        );
     if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
         fs::write(path("../docs/builtins.md"), &page).unwrap();
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
+use meliorate_dsl::Files;
 use meliorate_dsl::core::Program;
 
 /// Checks, expands and tests Meliorate's rule files.
@@ -33,8 +34,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let succeeded = match Command::parse() {
-        Command::Check { files } => files.iter().filter(|file| check(file).is_none()).count() == 0,
-        Command::Expand { file } => check(&file).is_some_and(|program| print(&meliorate_dsl::to_rust(&program))),
+        Command::Check { files } => files.iter().filter(|file| check(file, Some(meliorate::opt::is_taken)).is_none()).count() == 0,
+        Command::Expand { file } => check(&file, None).is_some_and(|program| print(&meliorate_dsl::to_rust(&program))),
         Command::Test { folder, rules, bless } => match meliorate_cli::cases::run(&folder, &rules, bless) {
             Ok(summary) => print(&summary.text) && summary.failures == 0,
             Err(message) => {
@@ -46,8 +47,8 @@ fn main() -> ExitCode {
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-fn check(file: &Path) -> Option<Program> {
-    let compilation = meliorate_dsl::compile_file(file);
+fn check(file: &Path, is_taken: Option<fn(&str) -> bool>) -> Option<Program> {
+    let compilation = Files { is_taken, ..meliorate_cli::files() }.compile_file(file);
     eprint!("{}", compilation.report);
     compilation.program
 }

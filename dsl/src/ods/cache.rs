@@ -21,7 +21,7 @@ pub fn entry<T: Serialize + DeserializeOwned>(
     }
     let entry = read()?;
     let _ = fs::create_dir_all(path.with_file_name(""));
-    let _ = serde_json::to_vec(&entry).map(|bytes| crate::files::replace(&path, &bytes));
+    let _ = serde_json::to_vec(&entry).map(|bytes| meliorate_files::replace(&path, &bytes));
     Ok(entry)
 }
 
@@ -31,8 +31,8 @@ fn path(name: &str, inputs: u64) -> Option<PathBuf> {
         include_str!("records.rs"),
         include_str!("discover.rs"),
         include_str!("unlisted.td"),
-        include_str!("../tables.rs"),
+        include_str!("definitions.rs"),
     ];
-    (inputs, readers).hash(&mut hasher);
+    (inputs, readers, env!("CARGO_PKG_VERSION")).hash(&mut hasher);
     Some(dirs::cache_dir()?.join("meliorate").join(format!("{name}-{:016x}.json", hasher.finish())))
 }

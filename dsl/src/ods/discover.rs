@@ -1,4 +1,4 @@
-//! Asks TableGen which of the installed `.td` files hold each dialect's ops.
+//! Asks TableGen which of the installed `.td` files hold each dialect's ops, types and attributes.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,7 +14,7 @@ use super::{cache, tablegen};
 pub struct Index {
     /// A number that changes when any of the installed `.td` files does.
     pub fingerprint: u64,
-    /// For each dialect, files that hold all its ops between them.
+    /// For each dialect, files that hold all its definitions between them.
     pub files: BTreeMap<String, Vec<PathBuf>>,
 }
 
@@ -44,14 +44,17 @@ fn scan(folder: &Path) -> Result<Index, String> {
     Ok(Index { fingerprint, files })
 }
 
-/// The dialects that a file knows, each with its ops there.
+/// The dialects that a file knows, each with its definitions there.
 type Content = BTreeMap<String, BTreeSet<String>>;
 
 /// A file that is only a part of another, and cannot be read alone, has none.
 fn content(file: &Path) -> Result<Content, String> {
     let question = format!(
         r#"include "mlir/IR/OpBase.td"
+        include "mlir/IR/AttrTypeBase.td"
         include "{}"
+        foreach own = !instances<TypeDef>() in dump "<" # own.dialect.name # " !" # own.cppClassName # ">";
+        foreach own = !instances<AttrDef>() in dump "<" # own.dialect.name # " !" # own.cppClassName # ">";
         foreach dialect = !instances<Dialect>() in dump "<" # dialect.name # " >";
         foreach op = !instances<Op>() in dump "<" # op.opDialect.name # " " # op.opName # ">";"#,
         file.file_name().unwrap_or_default().display()
@@ -67,7 +70,7 @@ fn content(file: &Path) -> Result<Content, String> {
     Ok(content)
 }
 
-/// For each dialect, takes the files with the most of its ops and the fewest of others, while they add any.
+/// For each dialect, takes the files with the most of its definitions and the fewest of others, while they add any.
 fn cover(contents: &[(&Path, Content)]) -> BTreeMap<String, Vec<PathBuf>> {
     let dialects: BTreeSet<&String> = contents.iter().flat_map(|(_, content)| content.keys()).collect();
     let files = |dialect: &String| {

@@ -1,44 +1,21 @@
 //! Op definitions, read from `.td` files by the installed `llvm-tblgen`.
 
 mod cache;
+mod definitions;
 mod discover;
 mod records;
 mod tablegen;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::env;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::{env, thread};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use serde::{Deserialize, Serialize};
+use meliorate_tables::Results;
+use rayon::prelude::*;
 
+pub use self::definitions::*;
 pub use self::discover::installed_dialects;
-use crate::tables::{Enum, OpSchema, Results};
-
-/// The ops and enums of one dialect.
-#[derive(Default, Deserialize, Serialize)]
-pub struct Dialect {
-    pub ops: BTreeMap<String, Arc<OpDefinition>>,
-    /// The enums that the ops' codecs refer to by index.
-    pub enums: Vec<Enum>,
-}
-
-#[derive(Clone, Deserialize, Serialize)]
-pub struct OpDefinition {
-    pub schema: OpSchema,
-    /// The ODS and C++ names of its traits and interfaces.
-    pub traits: Vec<String>,
-    /// [`Results::Given`] if they cannot be inferred.
-    pub results: Results,
-    /// The op that ends its regions implicitly.
-    pub terminator: Option<String>,
-}
-
-impl OpDefinition {
-    pub fn has_trait(&self, name: &str) -> bool {
-        self.traits.iter().any(|own| own == name)
-    }
-}
 
 /// The folder that holds MLIR 22's `bin`, `include` and `lib`.
 ///
@@ -74,7 +51,7 @@ pub fn installed(name: &str) -> Result<Option<Arc<Dialect>>, String> {
 pub fn preload(mut names: BTreeSet<&str>) {
     let known = installed_dialects();
     names.retain(|name| known.contains(name));
-    thread::scope(|scope| names.iter().for_each(|name| _ = scope.spawn(|| installed(name))));
+    names.par_iter().for_each(|name| _ = installed(name));
 }
 
 /// A dialect from the user's own file. Every file that this reads is added to `inputs`.
@@ -96,4 +73,22 @@ pub fn installed_ops() -> Result<BTreeMap<String, bool>, String> {
         }
     }
     Ok(ops)
+}
+
+/// The installed dialects that have an op with a trait or an interface, and its name in C++ if it has one.
+pub fn holders_of(name: &str) -> Option<(Vec<String>, Option<String>)> {
+    type Holders = BTreeMap<String, (Vec<String>, Option<String>)>;
+    static HOLDERS: OnceLock<Holders> = OnceLock::new();
+    let collect = || {
+        preload(installed_dialects().into_iter().collect());
+        let mut holders = Holders::new();
+        for dialect in installed_dialects() {
+            for (name, identity) in installed(dialect)?.iter().flat_map(|found| &found.traits) {
+                holders.entry(name.clone()).or_insert((Vec::new(), identity.clone())).0.push(dialect.into());
+            }
+        }
+        Ok(holders)
+    };
+    let read = || discover::index().and_then(|index| cache::entry("traits", index.fingerprint, collect));
+    HOLDERS.get_or_init(|| read().unwrap_or_default()).get(name).cloned()
 }

@@ -3,34 +3,40 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use meliorate_tables::{Absence, Arity, Codec, FieldKind, Part, Results, Scalar, TypeKind};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Dialect, OpDefinition};
-use crate::tables::{
-    Absence, Arity, Attribute, Case, Codec, Enum, Field, FieldKind, OpSchema, Part, Results, TypeKind,
-};
+use super::{Case, Dialect, Enum, Field, OpDefinition};
 
 /// Adds the ops of the dialect `name` that the JSON dump holds.
 pub fn read(json: &[u8], name: &str, dialect: &mut Dialect) -> Result<(), String> {
     let raw: HashMap<String, &RawValue> =
         serde_json::from_slice(json).map_err(|error| format!("cannot read TableGen's output: {error}"))?;
     let records = Records(raw.into_iter().map(|(name, text)| (name, (text, Default::default()))).collect());
-    let ops: Vec<Record> = (records.named("!instanceof").value["Op"].as_array().into_iter().flatten())
-        .map(|op| records.named(op.as_str().unwrap_or_default()))
-        .filter(|op| op.record("opDialect").text("name") == name)
-        .collect();
+    let ops = records.instances("Op", "opDialect", name);
+    let own = records.all("Dialect").find(|own| own.text("name") == name);
+    let kinds = [
+        ("TypeDef", "useDefaultTypePrinterParser", &mut dialect.types),
+        ("AttrDef", "useDefaultAttributePrinterParser", &mut dialect.attributes),
+    ];
+    for (class, flag, mnemonics) in kinds {
+        let found = records.instances(class, "dialect", name);
+        if !found.is_empty() && (own.is_some_and(|own| own.number(flag) == 1) || (name, class) == ("llvm", "TypeDef")) {
+            mnemonics.get_or_insert_default().extend(found.iter().map(|found| found.text("mnemonic").to_owned()));
+            // LLVM has these types in C++ alone.
+            mnemonics.get_or_insert_default().extend(
+                ["label", "metadata", "token", "void"].into_iter().filter(|_| name == "llvm").map(String::from),
+            );
+        }
+    }
     let full_name = |op: Record| format!("{name}.{}", op.text("opName"));
     for &op in &ops {
         let mut traits = Vec::new();
         flatten_traits(op.list("traits"), &mut traits);
         let has = |wanted: &str| traits.iter().any(|found| found.names().any(|name| name == wanted));
-        let schema = OpSchema {
-            name: full_name(op),
-            fields: fields(op, name, &mut dialect.enums),
-            has_operand_segments: has("AttrSizedOperandSegments"),
-            has_result_segments: has("AttrSizedResultSegments"),
-        };
+        let segments = [("AttrSizedOperandSegments", Part::Operand), ("AttrSizedResultSegments", Part::Result)];
+        let segmented = segments.into_iter().filter(|(name, _)| has(name)).map(|(_, part)| part).collect();
         let terminator = traits.iter().find_map(|found| {
             let class = found.text("trait").strip_prefix("SingleBlockImplicitTerminator<")?.split('>').next()?;
             let class = class.rsplit("::").next()?;
@@ -38,9 +44,20 @@ pub fn read(json: &[u8], name: &str, dialect: &mut Dialect) -> Result<(), String
                 |op: &&Record| op.text("!name").split_once('_').map_or(op.text("!name"), |name| name.1) == class;
             ops.iter().find(has_class).map(|&op| full_name(op))
         });
-        let results = results(op, &schema, &traits);
-        let traits = traits.iter().flat_map(|found| found.names()).map(String::from).collect();
-        dialect.ops.insert(full_name(op), Arc::new(OpDefinition { schema, traits, results, terminator }));
+        let mut definition = OpDefinition {
+            name: full_name(op),
+            fields: fields(op, name, &mut dialect.enums),
+            segmented,
+            traits: traits.iter().flat_map(|found| found.names()).map(String::from).collect(),
+            results: Results::Given,
+            terminator,
+            is_declared: false,
+        };
+        definition.results = results(op, &definition, &traits);
+        dialect
+            .traits
+            .extend(traits.iter().flat_map(|found| found.names().map(|name| (name.to_owned(), found.identity(name)))));
+        dialect.ops.insert(full_name(op), Arc::new(definition));
     }
     Ok(())
 }
@@ -56,6 +73,16 @@ struct Record<'a> {
 }
 
 impl<'a> Records<'a> {
+    fn all(&'a self, class: &str) -> impl Iterator<Item = Record<'a>> {
+        let names = self.named("!instanceof").value[class].as_array().into_iter().flatten();
+        names.map(|name| self.named(name.as_str().unwrap_or_default()))
+    }
+
+    /// The records of a class whose `field` is the dialect of this name.
+    fn instances(&'a self, class: &str, field: &str, dialect: &str) -> Vec<Record<'a>> {
+        self.all(class).filter(|found| found.record(field).text("name") == dialect).collect()
+    }
+
     fn named(&'a self, name: &str) -> Record<'a> {
         let value = match self.0.get(name) {
             Some((text, parsed)) => parsed.get_or_init(|| serde_json::from_str(text.get()).unwrap_or_default()),
@@ -98,6 +125,20 @@ impl<'a> Record<'a> {
         self.value["!superclasses"].as_array().is_some_and(|classes| classes.iter().any(|own| own == class))
     }
 
+    /// The C++ name by which a running MLIR knows a trait or an interface, if `name` says no more than that.
+    fn identity(self, name: &str) -> Option<String> {
+        let namespace = self.text("cppNamespace").trim_start_matches("::");
+        match self.text("cppInterfaceName") {
+            "" if self.is("NativeTrait") && !self.text("trait").contains('<') => {
+                Some(format!("{namespace}::{}<Empty>", self.text("trait")))
+            }
+            interface if !interface.is_empty() && (name == interface || !self.is("SideEffectsTraitBase")) => {
+                Some(format!("{namespace}::{interface}"))
+            }
+            _ => None,
+        }
+    }
+
     /// The names by which a trait or an interface is known.
     fn names(self) -> impl Iterator<Item = &'a str> {
         let own = if self.value["!anonymous"] == true { "" } else { self.text("!name") };
@@ -124,9 +165,9 @@ fn fields(op: Record, dialect: &str, enums: &mut Vec<Enum>) -> Vec<Field> {
     for (dag, part, unnamed) in dags {
         for (position, (constraint, name)) in op.dag(dag).enumerate() {
             let kind = if constraint.is("Attr") || constraint.is("Property") {
-                FieldKind::Attribute(attribute(constraint, dialect, enums))
+                attribute(constraint, dialect, enums)
             } else {
-                FieldKind::Part(part, arity(constraint))
+                FieldKind::Listed(part, arity(op, constraint))
             };
             let name = match name {
                 Some(name) => name.to_owned(),
@@ -141,7 +182,7 @@ fn fields(op: Record, dialect: &str, enums: &mut Vec<Enum>) -> Vec<Field> {
                 }
                 .record("predicate"),
             );
-            fields.push(Field { name, kind, kinds: is_unguarded.then_some(kinds) });
+            fields.push(Field { name, kind, guard: is_unguarded.then_some(kinds) });
         }
     }
     fields
@@ -164,20 +205,22 @@ fn type_kinds(predicate: Record) -> (u8, bool) {
     }
 }
 
-fn arity(constraint: Record) -> Arity {
+fn arity(op: Record, constraint: Record) -> Arity {
     if constraint.is("VariadicOfVariadic") {
-        Arity::Groups(constraint.text("segmentAttrName").into())
+        op.dag("arguments")
+            .position(|(_, name)| name == Some(constraint.text("segmentAttrName")))
+            .map_or(Arity::Variadic, Arity::Groups)
     } else if ["Variadic", "VariadicRegion", "VariadicSuccessor"].iter().any(|class| constraint.is(class)) {
         Arity::Variadic
     } else if constraint.is("Optional") {
-        Arity::Optional
+        Arity::AtMostOne
     } else {
         Arity::One
     }
 }
 
 /// How the result types follow from the rest, by the rules that MLIR's own generator has.
-fn results(op: Record, schema: &OpSchema, traits: &[Record]) -> Results {
+fn results(op: Record, schema: &OpDefinition, traits: &[Record]) -> Results {
     let has = |wanted: &str| traits.iter().any(|found| found.names().any(|name| name == wanted));
     let tied_names = |result: &str| {
         let lists = traits
@@ -190,25 +233,24 @@ fn results(op: Record, schema: &OpSchema, traits: &[Record]) -> Results {
             .filter_map(Value::as_str)
             .collect::<Vec<_>>()
     };
-    let results: Vec<(usize, &Arity)> = schema.parts(Part::Result).collect();
+    let results: Vec<(usize, Arity)> = schema.parts(Part::Result).collect();
     if let [(result, Arity::One)] = results[..] {
         let tied = tied_names(&schema.fields[result].name);
-        let mut leading = schema.parts(Part::Operand).take_while(|(_, arity)| **arity == Arity::One);
-        let is_tied = |(field, _): (usize, &Arity)| {
+        let mut leading = schema.parts(Part::Operand).take_while(|(_, arity)| *arity == Arity::One);
+        let is_tied = |(field, _): (usize, Arity)| {
             has("SameOperandsAndResultType") || tied.contains(&&*schema.fields[field].name)
         };
         if let Some(position) = leading.position(is_tied) {
             return Results::LikeOperand(position);
         }
     }
-    let fixed: Option<Vec<String>> = op.dag("results").map(|(constraint, _)| scalar_type(constraint)).collect();
-    if let Some(types) = fixed.filter(|types| !types.is_empty()) {
-        return Results::Fixed(types);
+    if let ([_], Some(ty)) = (&results[..], op.dag("results").find_map(|(constraint, _)| scalar_type(constraint))) {
+        return Results::Fixed(ty);
     }
     let is_known = |(constraint, name): (Record, Option<&str>)| {
         let name = name.unwrap_or_default();
         let is_derived = traits.iter().any(|found| found.is("TypesMatchWith") && found.text("rhs") == name);
-        arity(constraint) == Arity::One
+        arity(op, constraint) == Arity::One
             && (!constraint.text("builderCall").is_empty() || is_derived || !tied_names(name).is_empty())
     };
     let has_regions = schema.parts(Part::Region).next().is_some();
@@ -225,92 +267,97 @@ fn results(op: Record, schema: &OpSchema, traits: &[Record]) -> Results {
     }
 }
 
-/// The text of a constraint that only one integer, index or float type meets.
-fn scalar_type(constraint: Record) -> Option<String> {
-    let kinds = [("I", "i"), ("SI", "si"), ("UI", "ui"), ("F", "f")];
-    let prefix = kinds.into_iter().find(|(class, _)| constraint.is(class));
-    let sized = prefix.map(|(_, prefix)| format!("{prefix}{}", constraint.number("bitwidth")));
-    sized.or((constraint.text("!name") == "Index").then(|| "index".into()))
+/// The type of a constraint that only one integer, index or float type meets.
+fn scalar_type(constraint: Record) -> Option<Scalar> {
+    let width = constraint.number("bitwidth") as u32;
+    let kinds =
+        [("I", Scalar::I(width)), ("SI", Scalar::Si(width)), ("UI", Scalar::Ui(width)), ("F", Scalar::F(width))];
+    let sized = kinds.into_iter().find(|(class, _)| constraint.is(class)).map(|(_, ty)| ty);
+    sized.or((constraint.text("!name") == "Index").then_some(Scalar::Index))
 }
 
-fn attribute(record: Record, dialect: &str, enums: &mut Vec<Enum>) -> Attribute {
+fn attribute(record: Record, dialect: &str, enums: &mut Vec<Enum>) -> FieldKind {
     let is_native = record.is("Property");
-    let codec = if is_native { property_codec(record, dialect, enums) } else { codec(record, dialect, enums) };
+    let (codec, depth) =
+        if is_native { (property_codec(record, dialect, enums), 0) } else { codec(record, dialect, enums) };
     let default = record.text("defaultValue");
-    let known_default = match &codec {
-        Codec::Unit => Some(0),
-        Codec::Bool => default.parse::<bool>().ok().map(i64::from),
-        Codec::Int(_) => default.parse().ok(),
-        Codec::IntEnum(id, _) | Codec::TextEnum(id, ..) => {
+    let known_default = match codec {
+        _ if depth > 0 => None,
+        Codec::UnitAttr => Some(0),
+        Codec::BoolAttr => default.parse::<bool>().ok().map(i64::from),
+        Codec::IntAttr(_) => default.parse().ok(),
+        Codec::IntEnum(id, _) | Codec::TextEnum(id) => {
             let symbol = default.rsplit("::").next().unwrap_or_default();
-            enums[*id].cases.iter().find(|case| case.name.eq_ignore_ascii_case(symbol)).map(|case| case.value)
+            enums[id].cases.iter().find(|case| case.name.eq_ignore_ascii_case(symbol)).map(|case| case.value)
         }
         _ => None,
     };
     let absence = match known_default {
-        Some(value) => Absence::Default(value),
+        Some(value) => Absence::Defaults(value),
         None if record.number("isOptional") == 1 => Absence::Optional,
         None if default.is_empty() => Absence::Required,
         None => Absence::Filled,
     };
-    Attribute { codec, absence, is_native }
+    if is_native { FieldKind::Native(codec, absence) } else { FieldKind::Stored(codec, depth, absence) }
 }
 
 fn property_codec(record: Record, dialect: &str, enums: &mut Vec<Enum>) -> Codec {
     match record.text("storageType") {
-        _ if record.number("storeInCustomAttribute") == 1 => codec(record.record("attrForm"), dialect, enums),
+        _ if record.number("storeInCustomAttribute") == 1 => codec(record.record("attrForm"), dialect, enums).0,
         _ if record.is("EnumProp") => int_enum(record.record("enum"), dialect, enums),
-        _ if record.is("_cls_UnitProp") => Codec::Unit,
-        "bool" => Codec::Bool,
-        "int32_t" => Codec::Int("i32".into()),
-        "int64_t" => Codec::Int("i64".into()),
-        "std::string" => Codec::Str,
-        _ => Codec::Any,
+        _ if record.is("_cls_UnitProp") => Codec::UnitAttr,
+        "bool" => Codec::BoolAttr,
+        "int32_t" => Codec::IntAttr(Scalar::I(32)),
+        "int64_t" => Codec::IntAttr(Scalar::I(64)),
+        "std::string" => Codec::StrAttr,
+        _ => Codec::AnyAttr,
     }
 }
 
-fn codec(mut record: Record, dialect: &str, enums: &mut Vec<Enum>) -> Codec {
+/// The codec of an attribute's items, and how many levels of arrays are around them.
+fn codec(mut record: Record, dialect: &str, enums: &mut Vec<Enum>) -> (Codec, u8) {
     while record.record("baseAttr").is("Attr") {
         record = record.record("baseAttr");
     }
     if record.is("EnumAttr") {
         // Between backticks are literal tokens; `$value` stands outside them.
         let tokens = record.text("assemblyFormat").replace(['`', ' '], "");
-        let Some((before, after)) = tokens.split_once("$value") else { return Codec::Any };
+        let Some((before, after)) = tokens.split_once("$value") else { return (Codec::AnyAttr, 0) };
         let before = format!("#{}<{} {before}", record.record("dialect").text("name"), record.text("mnemonic"));
-        return Codec::TextEnum(enumeration(record.record("enum"), dialect, enums), before, format!("{after}>"));
+        return (Codec::TextEnum(enumeration(record.record("enum"), (before, format!("{after}>")), dialect, enums)), 0);
     }
-    if record.is("EnumInfo") {
-        return int_enum(record, dialect, enums);
-    }
-    let scalar = record.record("valueType");
-    match (record.text("storageType").rsplit("::").next().unwrap_or_default(), scalar_type(scalar)) {
-        ("UnitAttr", _) => Codec::Unit,
-        ("BoolAttr", _) => Codec::Bool,
-        ("IntegerAttr", Some(ty)) if ty == "i1" => Codec::Bool,
-        ("IntegerAttr", Some(ty)) => Codec::Int(ty),
-        ("FloatAttr", Some(ty)) => Codec::Float(ty),
-        ("StringAttr", _) => Codec::Str,
-        ("FlatSymbolRefAttr", _) => Codec::Symbol,
-        ("TypeAttr", _) => Codec::Type,
-        ("AffineMapAttr", _) => Codec::Map,
+    let storage = record.text("storageType").rsplit("::").next().unwrap_or_default();
+    let codec = match (storage, scalar_type(record.record("valueType"))) {
+        _ if record.is("EnumInfo") => int_enum(record, dialect, enums),
+        ("UnitAttr", _) => Codec::UnitAttr,
+        ("BoolAttr", _) | ("IntegerAttr", Some(Scalar::I(1))) => Codec::BoolAttr,
+        ("IntegerAttr", Some(ty)) => Codec::IntAttr(ty),
+        ("FloatAttr", Some(ty)) => Codec::FloatAttr(ty),
+        ("StringAttr", _) => Codec::StrAttr,
+        ("FlatSymbolRefAttr", _) => Codec::SymbolAttr,
+        ("TypeAttr", _) => Codec::TypeAttr,
+        ("AffineMapAttr", _) => Codec::MapAttr,
         ("DenseI32ArrayAttr", _) => Codec::I32Array,
         ("DenseI64ArrayAttr", _) => Codec::I64Array,
-        ("ArrayAttr", _) => Codec::Array(Box::new(codec(record.record("elementAttr"), dialect, enums))),
-        _ => Codec::Any,
-    }
+        ("ArrayAttr", _) => {
+            let (item, depth) = codec(record.record("elementAttr"), dialect, enums);
+            return (item, depth + 1);
+        }
+        _ => Codec::AnyAttr,
+    };
+    (codec, 0)
 }
 
 fn int_enum(record: Record, dialect: &str, enums: &mut Vec<Enum>) -> Codec {
-    Codec::IntEnum(enumeration(record, dialect, enums), format!("i{}", record.number("bitwidth")))
+    Codec::IntEnum(enumeration(record, Default::default(), dialect, enums), Scalar::I(record.number("bitwidth") as u32))
 }
 
-fn enumeration(record: Record, dialect: &str, enums: &mut Vec<Enum>) -> usize {
+fn enumeration(record: Record, spelling: (String, String), dialect: &str, enums: &mut Vec<Enum>) -> usize {
     // Dialects share enums, such as `arith.FastMathFlags`, so one is named after its home.
     let home = record.text("cppNamespace").rsplit("::").next().unwrap_or_default().to_lowercase();
     let home = if super::installed_dialects().contains(&home.as_str()) { &home } else { dialect };
     let name = format!("{home}.{}", record.text("className"));
-    if let Some(known) = enums.iter().position(|known| known.name == name) {
+    if let Some(known) = enums.iter().position(|known| known.name == name && known.spelling == spelling) {
         return known;
     }
     let case = |case: Record| {
@@ -321,6 +368,6 @@ fn enumeration(record: Record, dialect: &str, enums: &mut Vec<Enum>) -> usize {
         Case { name: name.into(), text: text.into(), value: case.number("value") }
     };
     let separator = record.is("BitEnumBase").then(|| record.text("separator").into());
-    enums.push(Enum { name, cases: record.list("enumerants").into_iter().map(case).collect(), separator });
+    enums.push(Enum { name, cases: record.list("enumerants").into_iter().map(case).collect(), separator, spelling });
     enums.len() - 1
 }

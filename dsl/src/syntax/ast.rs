@@ -1,6 +1,8 @@
 //! The syntax tree of a rule file.
 
-use crate::source::Span;
+use num_bigint::BigInt;
+
+use crate::base::Span;
 
 /// A name, a dotted path or a string, with its place.
 #[derive(Clone, Debug)]
@@ -9,28 +11,84 @@ pub struct Text {
     pub span: Span,
 }
 
-#[derive(Debug)]
-pub enum Item {
-    UseDialect { name: Text, file: Option<Text>, includes: Vec<Text> },
-    Import(Text),
-    Option(Constant),
-    Constant(Constant),
-    Record { name: Text, fields: Vec<Parameter> },
-    Enum { name: Text, cases: Vec<Text> },
-    Family { name: Text, members: Vec<Member> },
-    Op(OpDeclaration),
-    Function(Function),
-    Rule(Box<Rule>),
-    Group { name: Text, rules: Vec<Text> },
-    Pass(Pass),
+#[derive(Debug, Default)]
+pub struct File {
+    pub items: Vec<Item>,
+    pub comments: Vec<Span>,
 }
 
 #[derive(Debug)]
-pub struct Constant {
+pub struct Item {
+    pub kind: ItemKind,
+    pub span: Span,
+    /// The `///` lines right above it, as one paragraph.
     pub doc: String,
+    pub is_private: bool,
+}
+
+#[derive(Debug)]
+pub enum ItemKind {
+    UseDialect(UseDialect),
+    /// A crate's name, and the path to a file of its rules.
+    UseLibrary(Vec<Text>, Naming),
+    Import(Text, Naming),
+    Option(PassOption),
+    Record(Record),
+    Enum(Enum),
+    Family(Family),
+    Op(OpDeclaration),
+    Function(Function),
+    Rule(Box<Rule>),
+    Group(Text, Vec<Item>),
+    Pass(Pass, Vec<Item>),
+    /// These three stand only in a pass.
+    Illegal(Vec<Text>),
+    LegalWithin(Vec<Text>),
+    Setting(Text),
+    /// An item with a syntax error, and the name that it seems to define. Without one, it might define any.
+    Broken(Option<Text>),
+}
+
+/// How the items of another file are named.
+#[derive(Debug)]
+pub enum Naming {
+    /// The two files share one namespace.
+    Shared,
+    Qualified(Text),
+    /// By their own names, unless the importer has such a name too.
+    Glob,
+}
+
+#[derive(Debug)]
+pub struct UseDialect {
+    pub names: Vec<Text>,
+    pub file: Option<Text>,
+    pub includes: Vec<Text>,
+}
+
+#[derive(Debug)]
+pub struct PassOption {
     pub name: Text,
     pub ty: TypeName,
     pub value: Expr,
+}
+
+#[derive(Debug)]
+pub struct Record {
+    pub name: Text,
+    pub fields: Vec<Parameter>,
+}
+
+#[derive(Debug)]
+pub struct Enum {
+    pub name: Text,
+    pub cases: Vec<Text>,
+}
+
+#[derive(Debug)]
+pub struct Family {
+    pub name: Text,
+    pub members: Vec<Member>,
 }
 
 #[derive(Debug)]
@@ -53,7 +111,7 @@ pub struct Parameter {
     pub ty: TypeName,
 }
 
-/// A function, a named pattern or a field of a built-in type.
+/// A function, a constant, a named pattern or a field of a built-in type.
 #[derive(Debug)]
 pub struct Function {
     pub is_shared: bool,
@@ -70,6 +128,7 @@ pub struct Function {
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Role {
     Function,
+    Constant,
     Pattern,
     Field,
 }
@@ -94,29 +153,35 @@ pub struct Rule {
     pub kind: RuleKind,
     pub name: Text,
     pub benefit: u16,
+    pub table: Option<Table>,
     pub pattern: Pattern,
     pub parent: Option<Pattern>,
     pub clauses: Vec<Clause>,
     pub body: Expr,
 }
 
+/// What one rule is repeated for. A cell is a literal, or the name of an op or a constant.
+#[derive(Debug)]
+pub struct Table {
+    pub names: Vec<Text>,
+    pub rows: Vec<Vec<Expr>>,
+}
+
 /// A guard (`if`, with no pattern) or a binding (`let`).
 #[derive(Debug)]
 pub struct Clause {
     pub pattern: Option<Pattern>,
+    pub annotation: Option<TypeName>,
     pub value: Expr,
     pub reason: Option<Expr>,
 }
 
 #[derive(Debug)]
 pub struct Pass {
-    pub doc: String,
     pub name: Text,
     pub driver: Text,
-    pub rules: Vec<Text>,
-    pub illegal: Vec<Text>,
-    pub legal_within: Vec<Text>,
-    pub settings: Vec<Text>,
+    /// The rules, groups or passes in its parentheses.
+    pub listed: Vec<Text>,
 }
 
 #[derive(Debug)]
@@ -131,13 +196,16 @@ pub enum TypeKind {
     List(Box<TypeName>),
     Optional(Box<TypeName>),
     Tuple(Vec<TypeName>),
+    Map(Box<[TypeName; 2]>),
+    /// The parameters and the result of a body.
+    Body(Vec<TypeName>, Option<Box<TypeName>>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Literal {
     None,
     Bool(bool),
-    Int(i64),
+    Int(BigInt),
     Float(f64),
     Str(String),
     Case(String),
@@ -175,6 +243,14 @@ pub struct CallPattern {
     /// Whether it ends in `..`.
     pub is_open: bool,
     pub results: Option<Box<Pattern>>,
+    /// Whether commutation is turned off.
+    pub is_ordered: bool,
+}
+
+impl CallPattern {
+    pub fn parts(&self) -> impl Iterator<Item = &Pattern> {
+        self.arguments.iter().map(|argument| &argument.value).chain(self.results.as_deref())
+    }
 }
 
 #[derive(Debug)]
@@ -203,6 +279,8 @@ pub enum ExprKind {
     Name(String),
     Template(Vec<Expr>),
     Decline(Box<Expr>),
+    Fault(Box<Expr>),
+    Recast(Box<Expr>, Text),
     Tuple(Vec<Expr>),
     List(Vec<Expr>),
     Spread(Box<Expr>),
@@ -217,7 +295,9 @@ pub enum ExprKind {
     If(Vec<(Expr, Expr)>, Option<Box<Expr>>),
     Match(Box<Expr>, Vec<Arm>),
     For(Box<Loop>),
-    Fold(Box<Pattern>, Box<Expr>, Box<Loop>),
+    /// The state with its first value, and the loop.
+    Fold(Box<Clause>, Box<Loop>),
+    Branches(Vec<Statement>, Vec<(Text, Region)>),
     At(Box<Expr>, Box<Expr>),
     Declare(Box<Expr>, Box<Expr>),
 }
@@ -231,7 +311,7 @@ pub struct Call {
 
 #[derive(Debug)]
 pub struct Region {
-    pub parameters: Vec<(Pattern, Expr)>,
+    pub parameters: Vec<(Pattern, Option<Expr>)>,
     pub body: Expr,
 }
 

@@ -30,13 +30,13 @@ impl Reader<'_> {
                 let is_operator = |part: &Pair| {
                     matches!(
                         part.as_rule(),
-                        Rule::infix | Rule::prefix | Rule::access | Rule::index | Rule::with | Rule::is
+                        Rule::infix | Rule::prefix | Rule::access | Rule::index | Rule::with | Rule::recast | Rule::is
                     )
                 };
                 let levels = children(pair.clone()).filter(is_operator).count();
                 return self.nested(levels, span, || self.operators(&mut children(pair), 0));
             }
-            Rule::name => ExprKind::Name(pair.as_str().into()),
+            Rule::qualified | Rule::path => ExprKind::Name(self.name(pair).text),
             Rule::string => self.string_expression(pair)?,
             Rule::literal_word if pair.as_str() == "keep" => ExprKind::Keep,
             Rule::literal_word | Rule::integer | Rule::float | Rule::case => {
@@ -54,6 +54,7 @@ impl Reader<'_> {
     fn compound(&self, rule: Rule, mut parts: Children) -> Parsed<ExprKind> {
         Ok(match rule {
             Rule::decline => ExprKind::Decline(self.boxed(parts.take_next())?),
+            Rule::fault => ExprKind::Fault(self.boxed(parts.take_next())?),
             Rule::spread => ExprKind::Spread(self.boxed(parts.take_next())?),
             Rule::list => ExprKind::List(parts.map(|item| self.expression(item)).collect::<Parsed<_>>()?),
             Rule::tuple => {
@@ -61,7 +62,15 @@ impl Reader<'_> {
                 if items.len() == 1 { items.remove(0).kind } else { ExprKind::Tuple(items) }
             }
             Rule::build | Rule::call => ExprKind::Call(self.name(parts.take_next()), self.call(parts)?),
-            Rule::block => self.block(parts)?,
+            Rule::block => {
+                let (statements, last) = self.statements(&mut parts)?;
+                ExprKind::Block(statements, last)
+            }
+            Rule::branches => {
+                let head = self.statements(&mut parts)?.0;
+                let block = |mut own: Children| Ok((self.name(own.take_next()), self.region(own)?));
+                ExprKind::Branches(head, parts.map(children).map(block).collect::<Parsed<_>>()?)
+            }
             Rule::if_chain => {
                 let mut branches = Vec::new();
                 while let Some(condition) = parts.take_if(Rule::operators) {
@@ -75,8 +84,8 @@ impl Reader<'_> {
             }
             Rule::for_each => ExprKind::For(self.for_each(parts)?),
             Rule::fold => {
-                let (state, start) = (self.pattern(parts.take_next())?, self.boxed(parts.take_next())?);
-                ExprKind::Fold(Box::new(state), start, self.for_each(children(parts.take_next()))?)
+                let state = Box::new(self.binding(&mut parts)?);
+                ExprKind::Fold(state, self.for_each(children(parts.take_next()))?)
             }
             Rule::at => ExprKind::At(self.boxed(parts.take_next())?, self.boxed(parts.take_next())?),
             _ => ExprKind::Declare(self.boxed(parts.take_next())?, self.boxed(parts.take_next())?),
@@ -120,12 +129,13 @@ impl Reader<'_> {
             }
         };
         while let Some(suffix) =
-            parts.0.next_if(|part| matches!(part.as_rule(), Rule::access | Rule::index | Rule::with))
+            parts.0.next_if(|part| matches!(part.as_rule(), Rule::access | Rule::index | Rule::with | Rule::recast))
         {
             let (rule, span) = (suffix.as_rule(), term.span.to(self.span(&suffix)));
             let (base, mut parts) = (Box::new(term), children(suffix));
             let kind = match rule {
                 Rule::access => ExprKind::Field(base, self.name(parts.take_next())),
+                Rule::recast => ExprKind::Recast(base, self.name(parts.take_next())),
                 Rule::index => ExprKind::Index(base, self.boxed(parts.take_next())?),
                 _ => ExprKind::With(base, self.call(parts)?),
             };
@@ -143,33 +153,37 @@ impl Reader<'_> {
         if let Some(results) = parts.take_if(Rule::results) {
             call.results = Some(self.expression(children(results).take_next())?);
         }
-        for mut region in parts.map(children) {
-            let mut parameters = Vec::new();
-            while let Some(mut parameter) = region.take_if(Rule::region_parameter).map(children) {
-                parameters.push((self.pattern(parameter.take_next())?, self.expression(parameter.take_next())?));
-            }
-            call.regions.push(Region { parameters, body: self.expression(region.take_next())? });
-        }
+        call.regions = parts.map(|region| self.region(children(region))).collect::<Parsed<_>>()?;
         Ok(Box::new(call))
     }
 
-    fn block(&self, mut parts: Children) -> Parsed<ExprKind> {
+    fn region(&self, mut parts: Children) -> Parsed<Region> {
+        let mut parameters = Vec::new();
+        while let Some(mut parameter) = parts.take_if(Rule::region_parameter).map(children) {
+            let pattern = self.pattern(parameter.take_next())?;
+            parameters.push((pattern, parameter.next().map(|ty| self.expression(ty)).transpose()?));
+        }
+        Ok(Region { parameters, body: self.expression(parts.take_next())? })
+    }
+
+    /// Statements up to the end or to a named block, and the last expression if no `;` follows it.
+    fn statements(&self, parts: &mut Children) -> Parsed<(Vec<Statement>, Option<Box<Expr>>)> {
         let mut statements = Vec::new();
-        while let Some(part) = parts.next() {
+        while let Some(part) = parts.0.next_if(|part| part.as_rule() != Rule::named_block) {
             if part.as_rule() == Rule::binding {
                 statements.push(Statement::Let(self.clause(part)?));
                 continue;
             }
             let expression = self.expression(part)?;
             if parts.take_if(Rule::end_of_statement).is_none() && parts.0.peek().is_none() {
-                return Ok(ExprKind::Block(statements, Some(Box::new(expression))));
+                return Ok((statements, Some(Box::new(expression))));
             }
             if matches!(expression.kind, ExprKind::Keep) {
                 return Err(error(expression.span, "`keep` is a rule's result, so it comes last, with no `;`"));
             }
             statements.push(Statement::Expr(expression));
         }
-        Ok(ExprKind::Block(statements, None))
+        Ok((statements, None))
     }
 
     fn filter(&self, parts: &mut Children) -> Parsed<Option<Expr>> {

@@ -1,88 +1,95 @@
 //! Reads items and type names.
 
-use super::ast::{self, Body, Clause, Function, Item, Member, Parameter, Role, RuleKind, Text, TypeKind, TypeName};
+use super::ast::{
+    self, Body, Clause, Function, ItemKind, Member, Naming, Parameter, Role, RuleKind, Text, TypeKind, TypeName,
+};
 use super::{Children, Pair, Parsed, Reader, Rule, children, error};
-use crate::limits;
+use crate::base::{count, limits};
 
 impl Reader<'_> {
-    /// Adds an item, and the items nested in it, to `items`.
-    pub(super) fn item(&self, pair: Pair, items: &mut Vec<Item>) -> Parsed<()> {
-        let (rule, doc) = (pair.as_rule(), self.doc(&pair));
+    /// An item. A group or a pass has no members yet.
+    pub(super) fn item(&self, pair: Pair) -> Parsed<ItemKind> {
+        let rule = pair.as_rule();
         let mut parts = children(pair);
-        let item = match rule {
-            Rule::use_dialect => return self.use_dialect(parts, items),
-            Rule::import => Item::Import(self.plain_string(parts.take_next())?),
+        Ok(match rule {
+            Rule::use_dialect => self.use_dialect(parts)?,
+            Rule::use_library => {
+                let path = self.names(&mut parts);
+                let naming = match parts.next() {
+                    Some(glob) if glob.as_rule() == Rule::glob => Naming::Glob,
+                    Some(alias) => Naming::Qualified(self.name(alias)),
+                    None => Naming::Qualified(path[path.len() - 1].clone()),
+                };
+                ItemKind::UseLibrary(path, naming)
+            }
+            Rule::import => {
+                let path = self.plain_string(parts.take_next())?;
+                ItemKind::Import(path, parts.next().map_or(Naming::Shared, |alias| Naming::Qualified(self.name(alias))))
+            }
             Rule::option | Rule::constant => {
                 let (name, ty) = (self.name(parts.take_next()), self.type_name(parts.take_next()));
-                let constant = ast::Constant { doc, name, ty, value: self.expression(parts.take_next())? };
-                if rule == Rule::option { Item::Option(constant) } else { Item::Constant(constant) }
+                let value = self.expression(parts.take_next())?;
+                if rule == Rule::option {
+                    return Ok(ItemKind::Option(ast::PassOption { name, ty, value }));
+                }
+                let (generics, parameters, body) = (Vec::new(), Vec::new(), Body::Block(value));
+                let role = Role::Constant;
+                ItemKind::Function(Function {
+                    is_shared: false,
+                    role,
+                    name,
+                    generics,
+                    parameters,
+                    result: Some(ty),
+                    body,
+                })
             }
-            Rule::record => {
-                Item::Record { name: self.name(parts.take_next()), fields: self.parameters(parts.take_next())? }
-            }
+            Rule::record => ItemKind::Record(ast::Record {
+                name: self.name(parts.take_next()),
+                fields: self.parameters(parts.take_next())?,
+            }),
             Rule::enumeration => {
                 let name = self.name(parts.take_next());
-                Item::Enum { name, cases: self.members(parts, |case| self.name(case))? }
+                ItemKind::Enum(ast::Enum { name, cases: self.members(parts, |case| self.name(case))? })
             }
-            Rule::family => Item::Family {
+            Rule::family => ItemKind::Family(ast::Family {
                 name: self.name(parts.take_next()),
                 members: parts.map(|member| self.member(member)).collect(),
-            },
-            Rule::op => Item::Op(ast::OpDeclaration {
+            }),
+            Rule::op => ItemKind::Op(ast::OpDeclaration {
                 name: self.name(parts.take_next()),
                 fields: self.parameters(parts.take_next())?,
                 results: parts.take_if(Rule::ty).map(|ty| self.type_name(ty)),
                 property: parts.next().map(|word| self.name(word)),
             }),
-            Rule::field => Item::Function(self.field(parts)),
-            Rule::function => Item::Function(self.function(Role::Function, parts)?),
-            Rule::view => Item::Function(self.function(Role::Pattern, parts)?),
-            Rule::rule_item => Item::Rule(Box::new(self.rule(parts)?)),
-            Rule::group => {
-                let name = self.name(parts.take_next());
-                Item::Group { name, rules: parts.map(|rule| self.nested_rule(rule, items)).collect::<Parsed<_>>()? }
+            Rule::field => ItemKind::Function(self.field(parts)),
+            Rule::function => ItemKind::Function(self.function(Role::Function, parts)?),
+            Rule::view => ItemKind::Function(self.function(Role::Pattern, parts)?),
+            Rule::rule_item => ItemKind::Rule(Box::new(self.rule(parts)?)),
+            Rule::group => ItemKind::Group(self.name(parts.take_next()), Vec::new()),
+            Rule::illegal => ItemKind::Illegal(parts.map(|name| self.name(name)).collect()),
+            Rule::legal => ItemKind::LegalWithin(parts.map(|name| self.name(name)).collect()),
+            Rule::setting => ItemKind::Setting(self.name(parts.take_next())),
+            _ => {
+                let (name, driver) = (self.plain_string(parts.take_next())?, self.name(parts.take_next()));
+                let listed = parts.take_if(Rule::pass_rules).into_iter().flat_map(children).map(|own| self.name(own));
+                ItemKind::Pass(ast::Pass { name, driver, listed: listed.collect() }, Vec::new())
             }
-            _ => Item::Pass(self.pass(doc, parts, items)?),
-        };
-        items.push(item);
-        Ok(())
+        })
     }
 
-    /// The `///` lines right above an item, as one paragraph.
-    fn doc(&self, item: &Pair) -> String {
-        if !matches!(item.as_rule(), Rule::option | Rule::pass) {
-            return String::new();
-        }
-        let mut lines = Vec::new();
-        let mut above = self.text[..self.span(item).start].trim_end();
-        // Only a short line can be a comment; the bound keeps a file of one line linear.
-        while let Some(start) = above
-            .bytes()
-            .rev()
-            .take(2000)
-            .position(|byte| byte == b'\n')
-            .map(|back| above.len() - back)
-            .or((above.len() <= 2000).then_some(0))
-            && let Some(line) = above[start..].trim().strip_prefix("///")
-        {
-            lines.push(line.trim());
-            above = above[..start].trim_end();
-        }
-        lines.reverse();
-        lines.join(" ")
+    fn names(&self, parts: &mut Children) -> Vec<Text> {
+        std::iter::from_fn(|| parts.take_if(Rule::name)).map(|name| self.name(name)).collect()
     }
 
-    fn use_dialect(&self, mut parts: Children, items: &mut Vec<Item>) -> Parsed<()> {
-        let names: Vec<Text> = std::iter::from_fn(|| parts.take_if(Rule::name)).map(|name| self.name(name)).collect();
+    fn use_dialect(&self, mut parts: Children) -> Parsed<ItemKind> {
+        let names = self.names(&mut parts);
         let paths: Vec<Text> = parts.flat_map(children).map(|path| self.plain_string(path)).collect::<Parsed<_>>()?;
         if let (Some(second), Some(_)) = (names.get(1), paths.first()) {
             return Err(error(second.span, "a `use dialect` with a file names one dialect"));
         }
-        for name in names {
-            let includes = paths.iter().skip(1).cloned().collect();
-            items.push(Item::UseDialect { name, file: paths.first().cloned(), includes });
-        }
-        Ok(())
+        let mut paths = paths.into_iter();
+        Ok(ItemKind::UseDialect(ast::UseDialect { names, file: paths.next(), includes: paths.collect() }))
     }
 
     fn member(&self, pair: Pair) -> Member {
@@ -99,8 +106,10 @@ impl Reader<'_> {
 
     fn field(&self, mut parts: Children) -> Function {
         let body = self.builtin(parts.take_next());
-        let (owner, name) = (self.type_name(parts.take_next()), self.name(parts.take_next()));
-        let parameters = vec![Parameter { name: name.clone(), ty: owner }];
+        let (owner, own) = (self.name(parts.take_next()), self.name(parts.take_next()));
+        let name = Text { text: format!("{}.{}", owner.text, own.text), span: own.span };
+        let parameters =
+            vec![Parameter { name: own, ty: TypeName { kind: TypeKind::Named(owner.text), span: owner.span } }];
         let result = Some(self.type_name(parts.take_next()));
         Function { is_shared: false, role: Role::Field, name, generics: Vec::new(), parameters, result, body }
     }
@@ -152,6 +161,15 @@ impl Reader<'_> {
                 let mut items: Vec<TypeName> = children(base).map(|item| self.type_name(item)).collect();
                 if items.len() == 1 { items.remove(0).kind } else { TypeKind::Tuple(items) }
             }
+            Rule::map_ty => {
+                let mut sides = children(base);
+                TypeKind::Map(Box::new([(); 2].map(|()| self.type_name(sides.take_next()))))
+            }
+            Rule::body_ty => {
+                let mut parts = children(base);
+                let parameters = std::iter::from_fn(|| parts.take_if(Rule::ty)).map(|ty| self.type_name(ty)).collect();
+                TypeKind::Body(parameters, parts.next().map(|result| Box::new(self.type_name(result))))
+            }
             _ => TypeKind::Named(self.name(base).text),
         };
         match parts.next() {
@@ -173,11 +191,21 @@ impl Reader<'_> {
                 .ok_or_else(|| error(self.span(&number), "a benefit is a number from 0 to 65534"))?,
             None => 1,
         };
+        let table = parts.take_if(Rule::table).map(|table| self.table(children(table))).transpose()?;
         let pattern = self.pattern(parts.take_next())?;
         let parent =
             parts.take_if(Rule::parent).map(|parent| self.pattern(children(parent).take_next())).transpose()?;
         let clauses = self.clauses(&mut parts)?;
-        Ok(ast::Rule { kind, name, benefit, pattern, parent, clauses, body: self.expression(parts.take_next())? })
+        Ok(ast::Rule {
+            kind,
+            name,
+            benefit,
+            table,
+            pattern,
+            parent,
+            clauses,
+            body: self.expression(parts.take_next())?,
+        })
     }
 
     fn clauses(&self, parts: &mut Children) -> Parsed<Vec<Clause>> {
@@ -188,48 +216,41 @@ impl Reader<'_> {
 
     pub(super) fn clause(&self, pair: Pair) -> Parsed<Clause> {
         let mut parts = children(pair);
-        Ok(Clause {
-            pattern: parts.take_if(Rule::pattern).map(|pattern| self.pattern(pattern)).transpose()?,
-            value: self.expression(parts.take_next())?,
-            reason: parts.next().map(|reason| self.expression(children(reason).take_next())).transpose()?,
-        })
+        let mut clause = self.binding(&mut parts)?;
+        clause.reason = parts.next().map(|reason| self.expression(children(reason).take_next())).transpose()?;
+        Ok(clause)
     }
 
-    fn nested_rule(&self, pair: Pair, items: &mut Vec<Item>) -> Parsed<Text> {
-        let rule = self.rule(children(pair))?;
-        let name = rule.name.clone();
-        items.push(Item::Rule(Box::new(rule)));
-        Ok(name)
-    }
-
-    fn pass(&self, doc: String, mut parts: Children, items: &mut Vec<Item>) -> Parsed<ast::Pass> {
-        let (name, driver) = (self.plain_string(parts.take_next())?, self.name(parts.take_next()));
-        let mut pass = ast::Pass {
-            doc,
-            name,
-            driver,
-            rules: Vec::new(),
-            illegal: Vec::new(),
-            legal_within: Vec::new(),
-            settings: Vec::new(),
+    /// A value, with the pattern and the type before it if there are any.
+    pub(super) fn binding(&self, parts: &mut Children) -> Parsed<Clause> {
+        let (pattern, annotation) = match parts.take_if(Rule::annotated).map(children) {
+            Some(mut own) => (Some(own.take_next()), Some(self.type_name(own.take_next()))),
+            None => (parts.take_if(Rule::pattern), None),
         };
-        for part in parts {
-            let names = match part.as_rule() {
-                Rule::pass_rules => &mut pass.rules,
-                Rule::illegal => &mut pass.illegal,
-                Rule::legal => &mut pass.legal_within,
-                Rule::setting => &mut pass.settings,
-                Rule::rule_item => {
-                    pass.rules.push(self.nested_rule(part, items)?);
-                    continue;
-                }
-                _ => {
-                    self.item(part, items)?;
-                    continue;
-                }
-            };
-            names.extend(children(part).map(|name| self.name(name)));
+        let pattern = pattern.map(|pattern| self.pattern(pattern)).transpose()?;
+        Ok(Clause { pattern, annotation, value: self.expression(parts.take_next())?, reason: None })
+    }
+
+    fn table(&self, mut parts: Children) -> Parsed<ast::Table> {
+        let mut table = ast::Table { names: self.names(&mut children(parts.take_next())), rows: Vec::new() };
+        for row in parts {
+            let (span, mut cells, mut own) = (self.span(&row), children(row), Vec::new());
+            while let Some(cell) = cells.next() {
+                own.push(match cell.as_rule() {
+                    Rule::negative => {
+                        ast::Expr { kind: ast::ExprKind::Literal(self.literal(cells.take_next(), true)?), span }
+                    }
+                    _ => self.expression(cell)?,
+                });
+            }
+            if own.len() != table.names.len() {
+                return Err(error(span, format!("this row needs {}", count(table.names.len(), "cell"))));
+            }
+            if table.rows.len() == limits::ROWS {
+                return Err(error(span, format!("this table is longer than the limit of {} rows", limits::ROWS)));
+            }
+            table.rows.push(own);
         }
-        Ok(pass)
+        Ok(table)
     }
 }

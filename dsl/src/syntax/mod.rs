@@ -4,6 +4,7 @@ pub mod ast;
 mod expressions;
 mod items;
 mod patterns;
+mod recovery;
 mod scan;
 mod strings;
 
@@ -13,11 +14,9 @@ use std::iter::Peekable;
 use pest::Parser as _;
 use pest::error::{ErrorVariant, InputLocation};
 
-use self::ast::{Item, Text};
+use self::ast::{File, Item, ItemKind, Text};
 use self::grammar::{Grammar, Rule};
-use crate::diagnostic::Diagnostic;
-use crate::limits;
-use crate::source::Span;
+use crate::base::{Diagnostic, Span, limits};
 
 mod grammar {
     #[derive(pest_derive::Parser)]
@@ -28,35 +27,47 @@ mod grammar {
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 type Parsed<T> = Result<T, Box<Diagnostic>>;
 
-pub fn parse(file: usize, text: &str) -> Parsed<Vec<Item>> {
+/// The tree of a file, and its syntax errors. An item with an error is in the tree as a broken one.
+pub fn parse(file: usize, text: &str) -> (File, Vec<Diagnostic>) {
     let reader = Reader { file, text, offset: 0, depth: Cell::new(0) };
-    reader.read(Rule::file, text, |parts| {
-        let mut items = Vec::new();
-        for item in parts {
-            reader.item(children(item).take_next(), &mut items)?;
+    match scan::blank_comments(text) {
+        Ok((code, comments)) => {
+            let mut sequence = recovery::Sequence { reader, code: &code, comments: &comments, errors: Vec::new() };
+            let items = sequence.items(Rule::one_item);
+            let comments = comments.iter().map(|comment| Span { file, start: comment.start, end: comment.end });
+            (File { items, comments: comments.collect() }, sequence.errors)
         }
-        Ok(items)
-    })
+        Err((at, message)) => {
+            let span = Span { file, start: 0, end: text.len() };
+            let items = vec![Item { kind: ItemKind::Broken(None), span, doc: String::new(), is_private: false }];
+            (File { items, comments: Vec::new() }, vec![*reader.error_at(at, message)])
+        }
+    }
 }
 
 /// Turns pest's pairs into the syntax tree.
 struct Reader<'a> {
     file: usize,
     text: &'a str,
-    /// Where the parsed piece starts in the file. It is not zero for a hole in a string.
+    /// Where the parsed piece starts in the file. It is that of an item, or of a hole in a string.
     offset: usize,
     depth: Cell<usize>,
 }
 
 impl Reader<'_> {
-    fn read<T>(&self, rule: Rule, piece: &str, build: impl FnOnce(Children) -> Parsed<T>) -> Parsed<T> {
-        let code = scan::blank_comments(piece).map_err(|(at, message)| self.error_at(at, message))?;
-        match Grammar::parse(rule, &code) {
-            Ok(pairs) => build(Children::new(pairs)),
+    /// Parses the start of `code`, which has no comments.
+    fn read<T>(
+        &self,
+        rule: Rule,
+        code: &str,
+        build: impl FnOnce(pest::iterators::Pairs<Rule>) -> Parsed<T>,
+    ) -> Parsed<T> {
+        match Grammar::parse(rule, code) {
+            Ok(pairs) => build(pairs),
             Err(error) => {
                 let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
                 let expected = match &error.variant {
-                    ErrorVariant::ParsingError { positives, .. } => expectation(positives),
+                    ErrorVariant::ParsingError { positives, .. } => expectation(rule, positives),
                     ErrorVariant::CustomError { .. } => return Err(self.error_at(at, scan::too_deep())),
                 };
                 if at < code.len() {
@@ -82,7 +93,10 @@ impl Reader<'_> {
 
     /// A name or a dotted path.
     fn name(&self, pair: Pair) -> Text {
-        Text { text: pair.as_str().split_whitespace().collect(), span: self.span(&pair) }
+        Text {
+            text: pair.as_str().split(|letter: char| letter.is_whitespace() || letter == '"').collect(),
+            span: self.span(&pair),
+        }
     }
 
     /// Runs `build` that many levels deeper in the tree.
@@ -109,15 +123,19 @@ fn first_token(text: &str) -> &str {
 }
 
 /// What the parser could have taken, in a user's words.
-fn expectation(rules: &[Rule]) -> String {
+fn expectation(start: Rule, rules: &[Rule]) -> String {
     let has = |rule: Rule| rules.contains(&rule);
-    if has(Rule::item) || has(Rule::EOI) && has(Rule::rule_kind) || has(Rule::file) {
+    if has(Rule::item) || start == Rule::one_item && has(Rule::rule_kind) {
         return "an item, such as `use dialect`, `rule`, `fn` or `pass`".into();
     }
     let starts_expression = has(Rule::operators) || has(Rule::prefix) || has(Rule::argument) || has(Rule::simple);
     let starts_pattern = has(Rule::pattern) || has(Rule::alternative) || has(Rule::pattern_argument) || has(Rule::arm);
-    let starts_name =
-        has(Rule::name) || has(Rule::word) || has(Rule::segment) || has(Rule::path) || has(Rule::parameter);
+    let starts_name = has(Rule::name)
+        || has(Rule::word)
+        || has(Rule::segment)
+        || has(Rule::path)
+        || has(Rule::qualified)
+        || has(Rule::parameter);
     let choices = [
         (starts_expression, "an expression"),
         (starts_pattern || has(Rule::negative), "a pattern"),
@@ -125,6 +143,7 @@ fn expectation(rules: &[Rule]) -> String {
         (starts_name && !starts_expression && !starts_pattern && !has(Rule::negative), "a name"),
         (has(Rule::string) && !starts_expression && !has(Rule::negative), "a string"),
         (has(Rule::rule_kind) || has(Rule::rule_item), "a rule"),
+        (has(Rule::named_block) || has(Rule::block_word), "`block`"),
         (has(Rule::dialect_word), "`dialect`"),
         (has(Rule::on_word), "`on`"),
         (has(Rule::for_each) && !starts_expression, "`for`"),
@@ -173,6 +192,7 @@ impl<'a> Children<'a> {
                     | open_brace
                     | open_paren
                     | semicolon
+                    | block_word
                     | dialect_word
                     | in_word
                     | on_word

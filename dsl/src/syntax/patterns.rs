@@ -1,8 +1,10 @@
 //! Reads patterns and literals.
 
+use num_bigint::BigInt;
+
 use super::ast::{Argument, CallPattern, Label, Literal, Pattern, PatternKind};
 use super::{Children, Pair, Parsed, Reader, Rule, children, error};
-use crate::source::Span;
+use crate::base::{Span, limits};
 
 impl Reader<'_> {
     pub(super) fn pattern(&self, pair: Pair) -> Parsed<Pattern> {
@@ -22,8 +24,8 @@ impl Reader<'_> {
             Rule::call_pattern => PatternKind::Call(self.call_pattern(children(pair))?),
             Rule::list_pattern => self.list_pattern(children(pair))?,
             Rule::string => self.string_pattern(pair)?,
-            Rule::name if pair.as_str() == "_" => PatternKind::Wildcard,
-            Rule::name => PatternKind::Name(pair.as_str().into()),
+            Rule::name | Rule::qualified if pair.as_str().trim_end() == "_" => PatternKind::Wildcard,
+            Rule::name | Rule::qualified => PatternKind::Name(self.name(pair).text),
             _ => PatternKind::Literal(self.literal(pair, false)?),
         };
         Ok(Pattern { kind, span })
@@ -49,8 +51,8 @@ impl Reader<'_> {
     }
 
     fn call_pattern(&self, mut parts: Children) -> Parsed<CallPattern> {
-        let mut call =
-            CallPattern { name: self.name(parts.take_next()), arguments: Vec::new(), is_open: false, results: None };
+        let (is_ordered, name) = (parts.take_if(Rule::ordered_word).is_some(), self.name(parts.take_next()));
+        let mut call = CallPattern { name, arguments: Vec::new(), is_open: false, results: None, is_ordered };
         for argument in parts {
             let span = self.span(&argument);
             let mut parts = children(argument);
@@ -101,8 +103,14 @@ impl Reader<'_> {
             (Rule::integer, _) => {
                 let digits = text.replace('_', "");
                 let (digits, radix) = digits.strip_prefix("0x").map_or((&*digits, 10), |digits| (digits, 16));
-                let number = i64::from_str_radix(&format!("{sign}{digits}"), radix);
-                Literal::Int(number.map_err(|_| error(span, "this is not an integer that fits in 64 signed bits"))?)
+                if digits.len() > limits::DIGITS {
+                    return Err(error(
+                        span,
+                        format!("this number is longer than the limit of {} digits", limits::DIGITS),
+                    ));
+                }
+                let number = BigInt::parse_bytes(format!("{sign}{digits}").as_bytes(), radix);
+                Literal::Int(number.ok_or_else(|| error(span, "this is not an integer"))?)
             }
             (Rule::float, _) => {
                 let number = format!("{sign}{text}").parse().ok().filter(|number: &f64| number.is_finite());

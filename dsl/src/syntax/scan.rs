@@ -1,6 +1,8 @@
 //! The pass before the parser: it blanks comments and bounds the nesting of brackets.
 
-use crate::limits;
+use std::ops::Range;
+
+use crate::base::limits;
 
 /// A fault at a byte offset.
 pub type Fault = (usize, String);
@@ -9,8 +11,9 @@ pub fn too_deep() -> String {
     format!("this nests deeper than the limit of {} levels", limits::NESTING)
 }
 
-/// The text with each byte of a comment replaced by a space, so that offsets stay.
-pub fn blank_comments(text: &str) -> Result<String, Fault> {
+/// The text with each byte of a comment replaced by a space, so that offsets stay, and the comments.
+pub fn blank_comments(text: &str) -> Result<(String, Vec<Range<usize>>), Fault> {
+    let mut comments = Vec::new();
     let bytes = text.as_bytes();
     let mut code = String::with_capacity(text.len());
     let (mut at, mut copied, mut depth) = (0, 0, 0_usize);
@@ -38,10 +41,11 @@ pub fn blank_comments(text: &str) -> Result<String, Fault> {
         };
         code.push_str(&text[copied..at]);
         code.extend(std::iter::repeat_n(' ', comment_end - at));
+        comments.push(at..comment_end);
         (at, copied) = (comment_end, comment_end);
     }
     code.push_str(&text[copied..]);
-    Ok(code)
+    Ok((code, comments))
 }
 
 /// Block comments nest, as in Rust.
@@ -58,7 +62,7 @@ fn block_comment_end(bytes: &[u8], start: usize) -> Result<usize, Fault> {
     Ok(at)
 }
 
-fn string_end(bytes: &[u8], start: usize) -> Result<usize, Fault> {
+pub fn string_end(bytes: &[u8], start: usize) -> Result<usize, Fault> {
     let mut at = start + 1;
     loop {
         match bytes.get(at) {

@@ -1,8 +1,8 @@
 //! Reads strings: their escapes, and the `{holes}` of templates.
 
 use super::ast::{Expr, ExprKind, Literal, PatternKind, Text};
-use super::{Children, Pair, Parsed, Reader, Rule, error};
-use crate::source::Span;
+use super::{Children, Pair, Parsed, Reader, Rule, error, scan};
+use crate::base::Span;
 
 impl Reader<'_> {
     /// A string in which braces mean nothing, such as a path.
@@ -46,7 +46,9 @@ impl Reader<'_> {
 
     fn hole<T>(&self, span: Span, rule: Rule, build: impl FnOnce(&Reader, Children) -> Parsed<T>) -> Parsed<T> {
         let reader = Reader { offset: span.start, depth: self.depth.clone(), ..*self };
-        reader.read(rule, &self.text[span.start..span.end], |parts| build(&reader, parts))
+        let scanned = scan::blank_comments(&self.text[span.start..span.end]);
+        let (code, _) = scanned.map_err(|(at, message)| reader.error_at(at, message))?;
+        reader.read(rule, &code, |pairs| build(&reader, Children::new(pairs)))
     }
 
     /// The text around the holes, with its escapes resolved, and the holes.

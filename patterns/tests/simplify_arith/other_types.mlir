@@ -11,7 +11,7 @@ func.func @no_constant_of_this_type(%x: tensor<?xi32>) -> tensor<?xi32> {
   return %zero : tensor<?xi32>
 }
 
-func.func @too_large_to_join(%x: i64) -> i64 {
+func.func @joined_with_wrapping(%x: i64) -> i64 {
   %most = arith.constant 9223372036854775807 : i64
   %once = arith.addi %x, %most : i64
   %twice = arith.addi %once, %most : i64

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use meliorate_dsl::tables::RuleId;
+use meliorate_tables::RuleId;
 
-use super::traverse::Scope;
-use crate::cx::{Cx, Done, Stop};
-use crate::edit::Reach;
-use crate::limits;
-use crate::raw::{Op, Severity, Trait, Value};
-use crate::vetting::reaches_a_cycle;
+use super::Round;
+use crate::eval::Cx;
+use crate::mlir::{Op, Scope, Trait, Value};
+use crate::rewrite::{Reach, reaches_a_cycle};
+use crate::value::{Done, limits};
 
 /// Counts the ops that rules build and replace, so that rules which never settle are stopped.
 pub struct Budget {
@@ -33,7 +32,7 @@ impl Budget {
     #[inline]
     pub fn spend(&mut self, cx: &mut Cx) -> Done {
         let is_late = self.is_late();
-        self.spent += 1 + cx.edit.created.len();
+        self.spent += 1 + cx.rewriter.edit.created.len();
         if !is_late {
             // One rule may build more than the whole budget, and that alone is no sign of a cycle.
             self.spent = self.spent.min(self.limit / 2 + 1);
@@ -46,15 +45,14 @@ impl Budget {
         let rules = self
             .late_rules
             .iter()
-            .map(|&rule| format!("`{}` ({})", cx.tables.rules[rule].name, cx.tables.rules[rule].place));
+            .map(|&rule| format!("`{}` ({})", cx.setup.tables.rules[rule].name, cx.setup.tables.rules[rule].place));
         let rules = rules.collect::<Vec<_>>().join(", ");
         let message = format!(
             "the rules do not settle on '{}' within the limit of {} ops; these keep firing: {rules}",
-            cx.root.name(),
+            cx.rewriter.root.name(),
             self.limit
         );
-        cx.report(Severity::Error, cx.root, message);
-        Err(Stop)
+        Err(cx.reporter.halt(cx.rewriter.root, message))
     }
 }
 
@@ -63,28 +61,22 @@ impl Budget {
 ///
 /// Most rules settle in the first sweep. In later ones, a rewrite's neighbours are tried again at once,
 /// so that a change which travels backwards does not take a sweep for each step.
-pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
+pub fn run(cx: &mut Cx, scope: Scope, round: Round) -> Done<Option<RuleId>> {
     let mut ops = Vec::new();
     let mut is_ordered = is_in_order(scope.top);
     scope.inner_first(|op| {
         if op.region_count() > 0 {
             is_ordered &= is_in_order(op);
-            cx.treatment(op);
+            cx.selector.treatment(op);
         }
         ops.push(op);
     });
-    let mut sweep = Sweep {
-        budget: Budget::new(ops.len()),
-        pending: Vec::new(),
-        erased: Vec::new(),
-        is_changed: false,
-        is_first: true,
-        is_ordered,
-    };
+    let (budget, pending) = (Budget::new(ops.len()), Vec::new());
+    let mut sweep = Sweep { budget, pending, round, last_fired: 0, is_changed: false, is_first: true, is_ordered };
+    cx.rewriter.revisits_roots = true;
     loop {
-        let outcome = ops.iter().try_for_each(|&op| sweep.settle(cx, op));
-        sweep.erased.drain(..).for_each(Op::erase);
-        outcome?;
+        ops.iter().try_for_each(|&op| sweep.settle(cx, op))?;
+        cx.rewriter.free_erased();
         if !std::mem::take(&mut sweep.is_changed) {
             break;
         }
@@ -93,10 +85,11 @@ pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
         ops.clear();
         scope.inner_first(|op| ops.push(op));
     }
-    for &op in ops.iter().filter(|_| cx.setup.remarks) {
-        cx.treatment(op).plan.map_or(Ok(()), |plan| cx.remark_on(op, plan))?;
+    for &op in ops.iter().filter(|_| cx.setup.settings.remarks) {
+        let treatment = cx.selector.treatment(op);
+        cx.remark_on(op, treatment)?;
     }
-    Ok(!sweep.is_first)
+    Ok((!sweep.is_first).then_some(sweep.last_fired))
 }
 
 /// Whether each value in an op's own regions stands before its uses.
@@ -108,8 +101,8 @@ struct Sweep {
     budget: Budget,
     /// Ops to come back to, and whether to try the rules on them or only to see if they are dead.
     pending: Vec<(Op, bool)>,
-    /// Out of their blocks, and freed after the sweep. So a stale entry is told by its having no block.
-    erased: Vec<Op>,
+    round: Round,
+    last_fired: RuleId,
     is_changed: bool,
     is_first: bool,
     /// Whether all erased ops are behind the sweep. They are then freed at once, while they are in the cache.
@@ -125,54 +118,48 @@ impl Sweep {
                 continue;
             }
             if op.results().all(|result| result.newest_use().is_none()) && op.has(Trait::TriviallyDead) {
-                cx.symbols.update(Some(op), &[]);
-                self.erase(op);
+                cx.rewriter.erase(op, |op| self.notice(op));
             } else if tries_rules
-                && let Some(plan) = cx.treatment(op).plan
+                && let treatment = cx.selector.treatment(op)
+                && treatment.has_rules
                 // Sound rules can go round a cycle of values for ever, so in the end they leave it.
-                && !((self.budget.is_late() || cx.round > 1) && reaches_a_cycle(op))
-                && let Some(outcome) = cx.try_plan(op, plan)?
+                && !((self.budget.is_late() || self.round > 1) && reaches_a_cycle(op))
+                && let Some(outcome) = cx.try_rules(op, treatment)?
             {
-                let is_replaced = cx.finish_rewrite(outcome)?;
-                if !is_replaced && cx.edit.created.is_empty() {
+                let is_replaced = cx.finish(outcome)?;
+                if !is_replaced && !cx.rewriter.edit.is_change() {
                     continue;
                 }
                 self.budget.spend(cx)?;
-                self.is_ordered &= cx.edit.reach < Reach::Anywhere && cx.edit.blocks.is_empty();
-                (self.is_changed, cx.last_fired) = (true, cx.rule);
+                let rewriter = &cx.rewriter;
+                self.is_ordered &= rewriter.reach < Reach::Anywhere && !rewriter.edit.has_reordered();
+                (self.is_changed, self.last_fired) = (true, cx.rule);
                 if !self.is_first {
                     self.pending.push((op, true));
                     self.pending.extend(op.results().flat_map(Value::users).map(|user| (user, true)));
                 }
-                // Declarations may be in a table that this thread must not change.
-                let is_ours =
-                    |op: &&Op| cx.symbols.declarations.is_empty() || !op.ancestors().any(|op| cx.symbols.is_holder(op));
-                self.pending.extend(cx.edit.created.iter().rev().filter(is_ours).map(|&op| (op, true)));
-                if is_replaced {
-                    cx.replace_results(op);
-                    self.erase(op);
-                }
+                self.pending.extend(
+                    rewriter
+                        .edit
+                        .created
+                        .iter()
+                        .rev()
+                        .filter(|&&op| !rewriter.symbols.is_waiting(op))
+                        .map(|&op| (op, true)),
+                );
+                cx.conclude(is_replaced, |op| self.notice(op));
             }
         }
         if self.is_ordered {
-            self.erased.drain(..).for_each(Op::erase);
+            cx.rewriter.free_erased();
         }
         Ok(())
     }
 
-    fn erase(&mut self, op: Op) {
-        let first = self.erased.len();
-        if op.region_count() > 0 {
-            Scope::whole(op).inner_first(|inner| self.erased.push(inner));
-        }
-        self.erased.push(op);
-        for op in &self.erased[first..] {
-            self.pending.extend(
-                op.operands().filter_map(|operand| operand.definition()).map(|definition| (definition, !self.is_first)),
-            );
-        }
-        op.drop_references();
-        self.erased[first..].iter().for_each(|op| op.detach());
+    /// What an erased op has used may be dead now.
+    #[inline]
+    fn notice(&mut self, op: Op) {
+        self.pending.extend(op.operands().filter_map(Value::definition).map(|definition| (definition, !self.is_first)));
         self.is_changed = true;
     }
 }

@@ -1,12 +1,13 @@
 //! For `retype`: finds the values that must share a type, and what keeps a group from changing.
 
-use meliorate_dsl::tables::RuleId;
+use meliorate_tables::RuleId;
+use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::traverse::for_each_nested;
-use crate::cx::{Cx, Done};
-use crate::raw::{Block, Op, Severity, Symbols, Trait, Type, Value};
+use crate::eval::Cx;
+use crate::mlir::{Block, Op, Severity, Symbols, Trait, Type, Value, for_each_nested};
+use crate::value::Done;
 
 /// Something that has a type which the type rules change.
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
@@ -24,13 +25,13 @@ type Ids = SmallVec<[Id; 4]>;
 struct Node {
     member: Member,
     ty: Type,
-    leader: Id,
     /// Whether what defines it can give it the new type.
     is_produced: bool,
 }
 
 pub struct Groups {
     nodes: Vec<Node>,
+    sets: UnionFind<Id>,
     ids: FxHashMap<Member, Id>,
     /// The operands that are passed on, by their op and position.
     forwarded: FxHashSet<(Op, usize)>,
@@ -48,16 +49,17 @@ pub struct Changes {
 
 pub fn plan(cx: &mut Cx, top: Op) -> Done<Changes> {
     let (nodes, ids, forwarded, obstacles, covered) = Default::default();
-    let mut groups = Groups { nodes, ids, forwarded, obstacles, symbols: Symbols::new(), covered };
+    let mut groups =
+        Groups { nodes, sets: UnionFind::new_empty(), ids, forwarded, obstacles, symbols: Symbols::new(), covered };
     let mut ops = Vec::new();
     for_each_nested(top, &mut |op, _| {
-        cx.treatment(op);
+        cx.selector.treatment(op);
         ops.push(op);
     });
     cx.only_matches = true;
     for op in ops {
         cx.begin(op);
-        groups.add_op(cx, op).map_err(|_| cx.report_fault())?;
+        groups.add_op(cx, op)?;
     }
     cx.only_matches = false;
     groups.decide(cx)
@@ -65,12 +67,12 @@ pub fn plan(cx: &mut Cx, top: Op) -> Done<Changes> {
 
 impl Groups {
     fn node(&mut self, cx: &mut Cx, member: Member, ty: Type) -> Done<Option<Id>> {
-        if cx.convert(ty)?.is_none_or(|new| new == ty) {
+        if !cx.changes(ty)? {
             return Ok(None);
         }
         Ok(Some(*self.ids.entry(member).or_insert_with(|| {
-            self.nodes.push(Node { member, ty, leader: self.nodes.len(), is_produced: false });
-            self.nodes.len() - 1
+            self.nodes.push(Node { member, ty, is_produced: false });
+            self.sets.new_set()
         })))
     }
 
@@ -99,19 +101,8 @@ impl Groups {
         types.map(|ty| self.node(cx, Member::Symbol(op), ty)).find_map(Result::transpose).transpose()
     }
 
-    fn leader(&mut self, mut id: Id) -> Id {
-        while self.nodes[id].leader != id {
-            self.nodes[id].leader = self.nodes[self.nodes[id].leader].leader;
-            id = self.nodes[id].leader;
-        }
-        id
-    }
-
     fn unite(&mut self, ids: &[Id]) {
-        for pair in ids.windows(2) {
-            let (first, second) = (self.leader(pair[0]), self.leader(pair[1]));
-            self.nodes[first.max(second)].leader = first.min(second);
-        }
+        ids.windows(2).for_each(|pair| _ = self.sets.union(pair[0], pair[1]));
     }
 
     /// Two things that have one type. If they do not, `op` allows what this does not understand.
@@ -162,7 +153,7 @@ impl Groups {
             touched.extend(id);
             open.extend(id.filter(|_| !self.forwarded.contains(&(op, position))));
         }
-        if cx.setup.remarks {
+        if cx.setup.settings.remarks {
             self.remark_on_types(cx, op)?;
         }
         if open.is_empty() {
@@ -179,12 +170,12 @@ impl Groups {
     }
 
     fn covering_rule(&mut self, cx: &mut Cx, op: Op) -> Done<Option<RuleId>> {
-        let Some(plan) = cx.treatment(op).plan else { return Ok(None) };
-        if cx.try_plan(op, plan)?.is_none() {
+        let treatment = cx.selector.treatment(op);
+        if cx.try_rules(op, treatment)?.is_none() {
             return Ok(None);
         }
         let rule = cx.rule;
-        if !cx.tables.rules[rule].keeps && op.region_count() > 0 {
+        if !cx.setup.tables.rules[rule].keeps && op.region_count() > 0 {
             // A copy of a region would not have the changes that are planned for the ops in it.
             let mut values = Vec::new();
             for_each_nested(op, &mut |inner, _| values.extend(inner.operands().chain(inner.results())));
@@ -292,9 +283,8 @@ impl Groups {
     fn remark_on_types(&mut self, cx: &mut Cx, op: Op) -> Done {
         let inputs = op.signature().and_then(Type::function_parts).map(|(inputs, _)| inputs);
         for ty in op.results().map(Value::ty).chain(inputs.into_iter().flatten()) {
-            if cx.convert(ty)?.is_none() {
-                let reason = cx.why_unconvertible(ty);
-                cx.report(Severity::Remark, op, format!("`{ty}` is left as it is: {reason}"));
+            if let Some(reason) = cx.obstacle(ty)? {
+                cx.reporter.report(Severity::Remark, op, format!("`{ty}` is left as it is: {reason}"));
             }
         }
         Ok(())
@@ -305,18 +295,18 @@ impl Groups {
         let unproduced =
             (0..self.nodes.len()).filter(|&id| !self.nodes[id].is_produced).map(|id| (id, cx.setup.anchor));
         for (id, op) in [self.obstacles.clone(), unproduced.collect()].concat() {
-            if !std::mem::replace(&mut is_blocked[self.leader(id)], true) && cx.setup.remarks {
-                let plan = cx.treatment(op).plan;
-                let (reasons, _) = cx.reasons(op, plan)?;
+            if !std::mem::replace(&mut is_blocked[self.sets.find_mut(id)], true) && cx.setup.settings.remarks {
+                let treatment = cx.selector.treatment(op);
+                let (reasons, _) = cx.reasons(op, treatment)?;
                 let reason = if reasons.is_empty() { "no rule covers it".into() } else { reasons.join("; ") };
-                cx.report(
+                cx.reporter.report(
                     Severity::Remark,
                     op,
                     format!("'{}' keeps a group of `{}` as it is: {reason}", op.name(), self.nodes[id].ty),
                 );
             }
         }
-        let changes: Vec<bool> = (0..self.nodes.len()).map(|id| !is_blocked[self.leader(id)]).collect();
+        let changes: Vec<bool> = (0..self.nodes.len()).map(|id| !is_blocked[self.sets.find_mut(id)]).collect();
         Ok(Changes {
             members: self
                 .nodes

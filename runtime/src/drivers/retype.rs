@@ -3,15 +3,16 @@
 //! Rules build beside the old ops, which stay until the end. So a rule sees the same IR when it
 //! builds as it did when the groups were planned.
 
-use meliorate_dsl::tables::RuleId;
+use meliorate_tables::RuleId;
 use rustc_hash::FxHashMap;
 
+use super::Round;
 use super::groups::{self, Member};
-use super::traverse::Scope;
-use crate::cx::{Cx, Done, Stop};
-use crate::raw::{Op, Severity, Type, Value};
+use crate::eval::Cx;
+use crate::mlir::{Op, Scope, Type, Value};
+use crate::value::{Done, fault};
 
-pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
+pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<RuleId>> {
     let changes = groups::plan(cx, scope.top)?;
     let values = || {
         changes.members.iter().filter_map(|member| if let Member::Value(value) = member { Some(*value) } else { None })
@@ -19,8 +20,8 @@ pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
     cx.converter.changing = Some(values().collect());
 
     let (mut replaced, mut replacements) = (Vec::new(), Vec::new());
-    for &(op, rule) in changes.rewrites.iter().filter(|(_, rule)| !cx.tables.rules[*rule].keeps) {
-        if rebuild(cx, op, rule, &mut replacements).map_err(|_| cx.report_fault())? {
+    for &(op, rule) in changes.rewrites.iter().filter(|(_, rule)| !cx.setup.tables.rules[*rule].keeps) {
+        if rebuild(cx, op, rule, &mut replacements)? {
             replaced.push(op);
         }
     }
@@ -39,29 +40,33 @@ pub fn run(cx: &mut Cx, scope: Scope) -> Done<bool> {
         for (result, value) in op.results().zip(&mut replacements) {
             value.inspect(|&value| result.replace_with(value));
             if result.newest_use().is_some() {
-                cx.report(Severity::Error, op, format!("one rule erases '{}', and another uses its result", op.name()));
-                return Err(Stop);
+                return Err(cx
+                    .reporter
+                    .halt(op, format!("one rule erases '{}', and another uses its result", op.name())));
             }
         }
-        op.erase();
+        if op.block().is_some() {
+            cx.rewriter.erase(op, |op| _ = cx.converter.casts.remove(&op));
+        }
     }
-    remove_casts(cx).map(|()| true)
+    remove_casts(cx).map(|()| None)
 }
 
 /// Runs a rule. If it replaces the op, this adds what each result is to become, and is true.
 fn rebuild(cx: &mut Cx, op: Op, rule: RuleId, replacements: &mut Vec<Option<Value>>) -> Done<bool> {
     let Some(outcome) = cx.try_rule(rule, op)? else {
-        return cx.fault("it matched when the groups were planned, but does not after other rules have built");
+        return fault("it matched when the groups were planned, but does not after other rules have built");
     };
-    if !cx.finish_rewrite(outcome)? {
+    if !cx.finish(outcome)? {
         return Ok(false);
     }
     for (position, result) in op.results().enumerate() {
-        let mut value = cx.edit.values.get(position).copied();
-        let is_new = |value: &Value| value.definition().is_some_and(|definition| cx.edit.created.contains(&definition));
+        let mut value = cx.rewriter.edit.values.get(position).copied();
+        let is_new =
+            |value: &Value| value.definition().is_some_and(|definition| cx.rewriter.edit.created.contains(&definition));
         if let (Some(old), Some(block)) = (value.filter(|value| !is_new(value)), op.block()) {
             // This value may be replaced in its turn. A cast of it follows such a change, as any user does.
-            value = Some(cx.cast(old, old.ty(), (block, Some(op)))?);
+            value = Some(cx.converter.cast_back(&mut cx.rewriter, &[old], old, (block, Some(op))));
         }
         cx.converter.stand_ins.extend(value.filter(|value| value.ty() != result.ty()).map(|value| (result, value)));
         replacements.push(value);
@@ -73,11 +78,10 @@ fn rebuild(cx: &mut Cx, op: Op, rule: RuleId, replacements: &mut Vec<Option<Valu
 fn remove_casts(cx: &mut Cx) -> Done {
     for cast in std::mem::take(&mut cx.converter.casts) {
         if cast.result(0) == cast.operand(0) {
-            cx.report(Severity::Error, cast, "the rules replace values by each other, in a cycle".into());
-            return Err(Stop);
+            return Err(cx.reporter.halt(cast, "the rules replace values by each other, in a cycle".into()));
         }
         cast.results().zip(cast.operands()).for_each(|(result, input)| result.replace_with(input));
-        cast.erase();
+        cx.rewriter.erase_cast(cast);
     }
     Ok(())
 }
@@ -98,12 +102,13 @@ fn retype_signatures(cx: &mut Cx, members: &[Member]) -> Done {
         cx.enter_layout(function.block());
         let mut types = [&inputs[..], &results].concat();
         for slot in slots {
-            types[slot] = cx.convert_or_decline(types[slot])?;
+            types[slot] = cx.convert(types[slot])?;
         }
         let signature = Type::function(cx.setup.context, &types[..inputs.len()], &types[inputs.len()..]);
         if !function.set_signature(signature) {
-            cx.report(Severity::Error, function, format!("'{}' cannot have the type `{signature}`", function.name()));
-            return Err(Stop);
+            return Err(cx
+                .reporter
+                .halt(function, format!("'{}' cannot have the type `{signature}`", function.name())));
         }
     }
     Ok(())

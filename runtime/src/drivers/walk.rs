@@ -1,44 +1,42 @@
 //! The drivers that come to each op once: `walk` and `verify`.
 
-use super::traverse::{Scope, for_each_nested};
-use crate::cx::{Cx, Done};
+use super::Round;
+use crate::eval::Cx;
+use crate::mlir::{Scope, for_each_nested};
+use crate::value::Done;
 
 /// Inner ops go first, so that a rule which copies a region copies it rewritten.
-pub fn rewrite(cx: &mut Cx, scope: Scope) -> Done<bool> {
+pub fn rewrite(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<usize>> {
     let mut ops = Vec::new();
-    scope.inner_first(|op| ops.extend(cx.treatment(op).plan.map(|plan| (op, plan))));
-    cx.sharing.is_on = true;
-    for (op, plan) in ops {
-        match cx.try_plan(op, plan)? {
-            Some(outcome) if cx.finish_rewrite(outcome)? => {
-                cx.replace_results(op);
-                op.erase();
-            }
-            None if cx.setup.remarks => cx.remark_on(op, plan)?,
-            _ => {}
+    scope.inner_first(|op| {
+        ops.extend(Some((op, cx.selector.treatment(op))).filter(|(_, treatment)| treatment.has_rules))
+    });
+    (cx.rewriter.sharing.is_on, cx.rewriter.sharing.is_spoiled) = (true, false);
+    for (op, treatment) in ops.into_iter().filter(|(op, _)| op.block().is_some()) {
+        match cx.try_rules(op, treatment)? {
+            Some(outcome) => cx.finish(outcome).map(|is_replaced| cx.conclude(is_replaced, drop))?,
+            None => cx.remark_on(op, treatment)?,
         }
     }
-    Ok(true)
+    Ok(None)
 }
 
+/// A rule that runs into a limit takes a while each time, so a few faults are enough.
+const MOST_FAULTS: usize = 10;
+
 /// Every rule runs on every op. A fault is one more finding, and the next rule still runs.
-pub fn verify(cx: &mut Cx, scope: Scope) -> Done<bool> {
-    let mut ops = vec![scope.top];
+pub fn verify(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<usize>> {
+    let (mut ops, mut faults) = (vec![scope.top], 0);
     for_each_nested(scope.top, &mut |op, _| ops.push(op));
-    let mut faults = 0;
     for op in ops {
-        let Some(plan) = cx.treatment(op).plan else { continue };
-        if cx.setup.rules.observer().is_some() {
-            cx.observed_matches(op, &plan.rules, false)?;
-            continue;
-        }
-        // A rule that runs into a limit takes a while each time, so a few such faults are enough.
-        faults += plan.rules.iter().filter(|&&rule| cx.try_rule(rule, op).is_err()).count();
+        let rules = cx.setup.rules(cx.selector.treatment(op));
+        cx.observed_match(op, rules, |cx, outcome| {
+            faults += usize::from(cx.guarded(|_| outcome).is_none());
+            Ok(None)
+        })?;
         if faults >= MOST_FAULTS {
             break;
         }
     }
-    Ok(false)
+    Ok(None)
 }
-
-const MOST_FAULTS: usize = 10;

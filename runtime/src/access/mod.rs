@@ -1,0 +1,198 @@
+//! Reads the fields of an op by its definition. The op may be malformed: nothing is taken on trust.
+
+mod codec;
+
+use std::ops::Range;
+
+use meliorate_tables::{Absence, Arity, Codec, FieldKind, OpId, OpSchema, Part, Tables};
+use rustc_hash::FxHashMap;
+
+pub use self::codec::{case_text, encode};
+use crate::mlir::{Attr, AttributeSlot, Op, SegmentSlot};
+use crate::value::{Done, Store, Val, describe};
+
+const PARTS: [(Part, &str); 4] =
+    [(Part::Operand, "operand"), (Part::Result, "result"), (Part::Region, "region"), (Part::Successor, "successor")];
+
+/// How to find the fields of the ops of one name.
+struct Access {
+    fields: Vec<FieldAccess>,
+    lists: [ListAccess; 4],
+}
+
+#[derive(Clone, Copy)]
+enum FieldAccess {
+    /// How many fields of its list, with one item and with any number, come before it.
+    Part {
+        fixed: usize,
+        varying: usize,
+    },
+    Stored(AttributeSlot),
+    /// In the op's dictionary or in its native properties.
+    Named,
+}
+
+#[derive(Default)]
+struct ListAccess {
+    fixed: usize,
+    varying: usize,
+    /// The name of the attribute with each field's number of items, and where it is stored.
+    segments: Option<(&'static str, Option<SegmentSlot>)>,
+}
+
+impl Access {
+    fn learn(schema: &OpSchema, op: Op) -> Access {
+        let mut lists: [ListAccess; 4] = Default::default();
+        let field = |&(name, kind): &(&str, FieldKind)| match kind {
+            FieldKind::Native(..) => FieldAccess::Named,
+            FieldKind::Stored(..) => op.find_attribute(name).map_or(FieldAccess::Named, FieldAccess::Stored),
+            FieldKind::Listed(part, arity) => {
+                let list = &mut lists[part as usize];
+                let access = FieldAccess::Part { fixed: list.fixed, varying: list.varying };
+                *(if arity == Arity::One { &mut list.fixed } else { &mut list.varying }) += 1;
+                access
+            }
+        };
+        let fields = schema.fields.iter().map(field).collect();
+        for &part in schema.segmented {
+            let (list, name) = (
+                &mut lists[part as usize],
+                if part == Part::Operand { "operandSegmentSizes" } else { "resultSegmentSizes" },
+            );
+            list.segments = Some((name, op.find_segments(name, list.fixed + list.varying)));
+        }
+        Access { fields, lists }
+    }
+}
+
+fn count(op: Op, part: Part) -> usize {
+    match part {
+        Part::Operand => op.operand_count(),
+        Part::Result => op.result_count(),
+        Part::Region => op.region_count(),
+        Part::Successor => op.successor_count(),
+    }
+}
+
+impl ListAccess {
+    /// The positions of one field's items, if the list can be divided among its fields.
+    #[inline]
+    fn range(&self, op: Op, total: usize, (fixed, varying): (usize, usize), arity: Arity) -> Option<Range<usize>> {
+        let range = match self.segments {
+            Some((_, Some(slot))) => self.segment(slot.read(&op), total, fixed + varying)?,
+            Some((name, None)) => {
+                self.segment(&Vec::from_iter(op.attribute(name.as_bytes())?.i32_array()?), total, fixed + varying)?
+            }
+            None => {
+                let spare = total.checked_sub(self.fixed)?;
+                let each = if self.varying <= 1 { spare * self.varying } else { spare / self.varying };
+                let start = (each * self.varying == spare).then_some(fixed + varying * each)?;
+                start..start + if arity == Arity::One { 1 } else { each }
+            }
+        };
+        match arity {
+            Arity::One if range.len() != 1 => None,
+            Arity::AtMostOne if range.len() > 1 => None,
+            _ => Some(range),
+        }
+    }
+
+    fn segment(&self, sizes: &[i32], total: usize, position: usize) -> Option<Range<usize>> {
+        let sum = |sizes: &[i32]| sizes.iter().try_fold(0, |sum, &size| Some(sum + usize::try_from(size).ok()?));
+        (sizes.len() == self.fixed + self.varying && sum(sizes)? == total).then_some(())?;
+        Some(sum(&sizes[..position])?..sum(&sizes[..=position])?)
+    }
+}
+
+/// One thread's knowledge of where ops keep their fields. It is learned from the first op of each name.
+pub struct Reader<'a> {
+    tables: &'a Tables<'a>,
+    known: Vec<Option<Access>>,
+    /// The case of each enum that an attribute holds.
+    cases: FxHashMap<(usize, Attr), Option<i64>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(tables: &'a Tables<'a>) -> Reader<'a> {
+        Reader { tables, known: tables.ops.iter().map(|_| None).collect(), cases: FxHashMap::default() }
+    }
+
+    #[inline]
+    fn access(&mut self, op: Op, id: OpId) -> &Access {
+        self.known[id.0].get_or_insert_with(|| Access::learn(&self.tables.ops[id.0], op))
+    }
+
+    /// The attribute of a field, as it is stored.
+    #[inline]
+    pub fn stored(&mut self, op: Op, id: OpId, field: usize) -> Option<Attr> {
+        match (self.access(op, id).fields[field], self.tables.ops[id.0].fields[field]) {
+            (FieldAccess::Stored(slot), _) => slot.read(op),
+            (_, (name, FieldKind::Native(..))) => op.properties()?.entry(name.as_bytes())?,
+            (_, (name, _)) => op.attribute(name.as_bytes()),
+        }
+    }
+
+    /// The value of a field that is an attribute, unless that is malformed.
+    #[inline]
+    pub fn attribute(&mut self, op: Op, id: OpId, field: usize, store: &mut Store) -> Done<Option<Val>> {
+        let Some((codec, depth, absence)) = self.tables.ops[id.0].fields[field].1.attribute() else { return Ok(None) };
+        Ok(match (self.stored(op, id, field), absence, codec) {
+            (Some(stored), ..) => self.decode(codec, depth, stored, store)?,
+            (None, Absence::Optional, _) => Some(Val::None),
+            (None, Absence::Defaults(number), Codec::UnitAttr | Codec::BoolAttr) => Some((number != 0).into()),
+            (None, Absence::Defaults(number), _) => Some(Val::Int(number)),
+            (None, Absence::Required | Absence::Filled, _) => None,
+        })
+    }
+
+    /// The positions of a field's items in the op's list of such parts, unless that is malformed.
+    #[inline]
+    pub fn positions(&mut self, op: Op, id: OpId, field: usize, part: Part, arity: Arity) -> Option<Range<usize>> {
+        let access = self.access(op, id);
+        let FieldAccess::Part { fixed, varying } = access.fields[field] else { return None };
+        access.lists[part as usize].range(op, count(op, part), (fixed, varying), arity)
+    }
+
+    /// The sizes of the groups that some items are in, by the field that has them.
+    pub fn groups(&mut self, op: Op, id: OpId, sizes: usize, items: usize) -> Option<Vec<usize>> {
+        let sizes = self.stored(op, id, sizes).and_then(Attr::i32_array).into_iter().flatten();
+        sizes
+            .map(|size| size.try_into().ok())
+            .collect::<Option<Vec<usize>>>()
+            .filter(|sizes| sizes.iter().sum::<usize>() == items)
+    }
+
+    /// What is wrong with an op by its definition, if anything.
+    pub fn structural_problem(&mut self, op: Op, id: OpId, store: &mut Store) -> Done<Option<String>> {
+        let schema = &self.tables.ops[id.0];
+        for (part, noun) in PARTS {
+            let is_sound =
+                schema.parts(part).all(|(field, arity)| self.positions(op, id, field, part, arity).is_some());
+            let (list, found) = (&self.access(op, id).lists[part as usize], count(op, part));
+            if is_sound && list.fixed + list.varying > 0 || found == 0 && list.fixed == 0 && list.segments.is_none() {
+                continue;
+            }
+            let plural = if list.fixed == 1 { "" } else { "s" };
+            return Ok(Some(match list.segments {
+                Some((name, _)) => format!(
+                    "expected `{name}` to divide its {found} {noun}s among its fields, found {}",
+                    describe(op.attribute(name.as_bytes()).map_or(Val::None, Val::Attr))
+                ),
+                None if list.varying == 0 => format!("expected {} {noun}{plural}, found {found}", list.fixed),
+                None => {
+                    format!("expected {} {noun}{plural} and those of its optional fields, found {found}", list.fixed)
+                }
+            }));
+        }
+        for (index, (name, kind)) in schema.fields.iter().enumerate() {
+            if let Some((codec, depth, _)) = kind.attribute()
+                && self.attribute(op, id, index, store)?.is_none()
+            {
+                let (kind, found) =
+                    (codec::noun(codec, depth), describe(self.stored(op, id, index).map_or(Val::None, Val::Attr)));
+                return Ok(Some(format!("expected the attribute `{name}` to be {kind}, found {found}")));
+            }
+        }
+        Ok(None)
+    }
+}

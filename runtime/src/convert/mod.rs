@@ -1,0 +1,168 @@
+//! What types become, the values that stand for others while a pass changes types, and the casts at the borders.
+//!
+//! A result whose type changes is cast back for its users. Those look through the cast when they are converted, so
+//! casts between two converted ops end up unused and go.
+
+pub mod flow;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use crate::mlir::{Location, Op, Place, Type, Value};
+use crate::rewrite::Rewriter;
+use crate::value::{Done, fault};
+
+pub type Types = SmallVec<[Type; 2]>;
+pub type Values = SmallVec<[Value; 4]>;
+
+/// What the type rules make of a type.
+#[derive(Clone, Copy)]
+pub enum Conversion {
+    One(Type),
+    /// The types at this index of the converter's lists.
+    Several(usize),
+    /// The reason at this index.
+    Declined(usize),
+}
+
+#[derive(Default)]
+pub struct Converter {
+    types: FxHashMap<Type, Conversion>,
+    lists: Vec<Types>,
+    reasons: Vec<String>,
+    /// The first value that stands for an old one: a result of its cast, or under `retype` its replacement too.
+    pub stand_ins: FxHashMap<Value, Value>,
+    /// The casts that were made, which go at the end if nothing uses them.
+    pub casts: FxHashSet<Op>,
+    /// Under `retype`, the values of the groups that change.
+    pub changing: Option<FxHashSet<Value>>,
+    /// Under `retype`, the values that the rule being tried has tied.
+    pub ties: Vec<Vec<Value>>,
+    /// The last op that was made with all its new types.
+    pub finished: Option<Op>,
+}
+
+pub fn is_cast(op: Op) -> bool {
+    op.name().bytes() == b"builtin.unrealized_conversion_cast"
+}
+
+/// The cast that gives just this value, from values of these types.
+#[inline]
+fn cast_from(value: Value, types: impl ExactSizeIterator<Item = Type>) -> Option<Op> {
+    let fits = |op: &Op| op.result_count() == 1 && op.operand_count() == types.len() && is_cast(*op);
+    value.definition().filter(fits).filter(|cast| cast.operands().map(Value::ty).eq(types))
+}
+
+impl Converter {
+    #[inline]
+    pub fn known(&self, ty: Type) -> Option<Conversion> {
+        self.types.get(&ty).copied()
+    }
+
+    pub fn learn(&mut self, ty: Type, outcome: Result<Types, String>) -> Conversion {
+        let conversion = match outcome {
+            Ok(types) if types.len() == 1 => Conversion::One(types[0]),
+            Ok(types) => (Conversion::Several(self.lists.len()), self.lists.push(types)).0,
+            Err(reason) => (Conversion::Declined(self.reasons.len()), self.reasons.push(reason)).0,
+        };
+        self.types.insert(ty, conversion);
+        conversion
+    }
+
+    /// The new types, or why there are none.
+    #[inline]
+    pub fn types<'c>(&'c self, conversion: &'c Conversion) -> Result<&'c [Type], &'c str> {
+        match conversion {
+            Conversion::One(ty) => Ok(std::slice::from_ref(ty)),
+            Conversion::Several(index) => Ok(&self.lists[*index]),
+            Conversion::Declined(index) => Err(&self.reasons[*index]),
+        }
+    }
+
+    pub fn forget_types(&mut self) {
+        self.types.clear();
+    }
+
+    /// To be called for each op that is erased.
+    #[inline]
+    pub fn forget(&mut self, op: Op) {
+        if !self.stand_ins.is_empty() {
+            op.results().for_each(|value| _ = self.stand_ins.remove(&value));
+            if op.region_count() > 0 {
+                op.defined_values().for_each(|value| _ = self.stand_ins.remove(&value));
+            }
+        }
+        if !self.casts.is_empty() && self.casts.remove(&op) {
+            op.operands().for_each(|input| _ = self.stand_ins.remove(&input));
+        }
+    }
+
+    pub fn cast(
+        &mut self,
+        rewriter: &mut Rewriter,
+        values: &[Value],
+        types: &[Type],
+        location: Location,
+        place: Place,
+    ) -> Op {
+        let cast = rewriter.cast(values, types, location, place);
+        self.casts.insert(cast);
+        cast
+    }
+
+    /// What stands for new values under the type of an old one.
+    pub fn cast_back(&mut self, rewriter: &mut Rewriter, values: &[Value], old: Value, place: Place) -> Value {
+        self.cast(rewriter, values, &[old.ty()], old.location(), place).result(0).expect("the cast has a result")
+    }
+
+    /// Adds the values that stand for one under other types.
+    #[inline]
+    pub fn push_converted(&mut self, rewriter: &mut Rewriter, value: Value, types: &[Type], out: &mut Values) -> Done {
+        let value = rewriter.successor_of(value);
+        if let Some(cast) = cast_from(value, types.iter().copied()).filter(|_| self.changing.is_none()) {
+            out.extend(cast.operands());
+        } else if let Some(&first) = self.stand_ins.get(&value) {
+            out.push(first);
+            out.extend(first.definition().into_iter().flat_map(Op::results).take(types.len()).skip(1));
+        } else if !types.is_empty() {
+            let Some(block) = value.block() else { return fault("it converts a value that is in no block") };
+            block.parent().filter(|_| rewriter.may_stray()).map_or(Ok(()), |parent| rewriter.require_own(parent))?;
+            let cast = self.cast(
+                rewriter,
+                &[value],
+                types,
+                value.location(),
+                (block, value.definition().map_or(block.first(), Op::next)),
+            );
+            self.stand_ins.extend(cast.result(0).map(|first| (value, first)));
+            out.extend(cast.results());
+        }
+        Ok(())
+    }
+
+    /// Lets each cast of a cast back be the values that it stands for, and erases the casts that nothing uses.
+    pub fn reconcile(&mut self, rewriter: &mut Rewriter) {
+        self.stand_ins.clear();
+        let mut pending = Vec::from_iter(self.casts.iter().copied());
+        while let Some(cast) = pending.pop() {
+            if !self.casts.contains(&cast) {
+                continue;
+            }
+            let is_unused = |cast: Op| cast.results().all(|result| result.newest_use().is_none());
+            let input = cast.operand(0).filter(|_| !is_unused(cast) && cast.operand_count() == 1);
+            if let Some(back) = input.and_then(|input| cast_from(input, cast.results().map(Value::ty))) {
+                pending.extend(cast.results().flat_map(Value::users));
+                cast.results().zip(back.operands()).for_each(|(result, value)| result.replace_with(value));
+            }
+            if is_unused(cast) {
+                pending.extend(cast.operands().filter_map(Value::definition).filter(|op| op.name() == cast.name()));
+                self.casts.remove(&cast);
+                rewriter.erase_cast(cast);
+            }
+        }
+        self.casts.clear();
+        // Clearing takes time for all the room that a table has, so one long function must not leave it large.
+        self.casts.shrink_to(1024);
+        self.stand_ins.shrink_to(1024);
+    }
+}

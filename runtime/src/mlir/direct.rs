@@ -1,0 +1,141 @@
+//! The reads that matching does for nearly every op, without a call into MLIR for each.
+//!
+//! `bridge/layout.cpp` asserts the offsets when the crate is built, and the bit-fields before a rule runs. Debug builds
+//! also hold each answer against the C API's.
+
+use std::ffi::c_void;
+use std::ptr::NonNull;
+
+use mlir_sys as c;
+
+use super::{Block, FromC, Location, Name, Op, ToC, Type, Use, Value};
+
+/// The results before this one are right before their op, and each knows its number.
+const INLINE_RESULTS: usize = 6;
+const RESULT_BYTES: usize = 16;
+/// The low bits of a value's type say what kind of value it is.
+const KIND_MASK: usize = 7;
+
+/// # Safety
+///
+/// The object must be live, and have a `T` at this offset.
+#[inline(always)]
+unsafe fn field<T: Copy>(object: NonNull<c_void>, offset: usize) -> T {
+    // SAFETY: the caller's promise.
+    unsafe { object.byte_add(offset).cast::<T>().read() }
+}
+
+/// Methods that read fields, each with the function of the C API that gives the same.
+macro_rules! reads {
+    ($($(#[$doc:meta])* fn $name:ident($own:ident) -> $result:ty = $function:ident $body:block)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        pub(crate) fn $name($own) -> $result {
+            // SAFETY: the handle is live, and the bridge has asserted the layout.
+            unsafe {
+                let answer: $result = $body;
+                debug_assert!(answer == <$result>::from_c(c::$function($own.to_c())));
+                answer
+            }
+        }
+    )*};
+}
+
+impl Op {
+    reads! {
+        fn block(self) -> Option<Block> = mlirOperationGetBlock { field(self.0, 16) }
+        fn location(self) -> Location = mlirOperationGetLocation { field(self.0, 24) }
+        fn name(self) -> Name = mlirOperationGetName { field(field(self.0, 48), 8) }
+        fn result_count(self) -> usize = mlirOperationGetNumResults { field::<u32>(self.0, 36) as usize }
+        fn successor_count(self) -> usize = mlirOperationGetNumSuccessors { field::<u32>(self.0, 40) as usize }
+        fn region_count(self) -> usize = mlirOperationGetNumRegions { field::<u32>(self.0, 44) as usize & 0x7f_ffff }
+        fn operand_count(self) -> usize = mlirOperationGetNumOperands {
+            // The bit after the number of regions says whether a list of operands follows the op.
+            if field::<u32>(self.0, 44) >> 23 & 1 == 0 { 0 } else { field::<u32>(self.0, 68) as usize }
+        }
+    }
+
+    /// Asks the processor for the memory a few ops further on, where the parser has put the next ones.
+    /// The first walk over a function takes a third of the time with it.
+    #[inline(always)]
+    pub(crate) fn prefetch_followers(self) {
+        #[cfg(target_arch = "x86_64")]
+        for line in 0..4 {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: a prefetch reads nothing, so any address will do.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(self.0.as_ptr().wrapping_byte_add(1536 + 64 * line).cast()) };
+        }
+    }
+
+    /// The list of a block's ops is a ring through the block itself.
+    #[inline(always)]
+    pub(crate) fn next(self) -> Option<Op> {
+        let ring = self.block()?.0.as_ptr().wrapping_byte_add(32);
+        // SAFETY: the op is live and in a block.
+        unsafe {
+            let next = Some(field::<Op>(self.0, 8)).filter(|next| next.0.as_ptr() != ring);
+            debug_assert!(next == FromC::from_c(c::mlirOperationGetNextInBlock(self.to_c())));
+            next
+        }
+    }
+
+    /// # Safety
+    ///
+    /// The position must be in range.
+    #[inline(always)]
+    pub(super) unsafe fn operand_at(self, position: usize) -> Value {
+        // SAFETY: the op has a list with this operand.
+        unsafe {
+            let operand = field(field(self.0, 72), position * 32 + 24);
+            debug_assert!(operand == Value::from_c(c::mlirOperationGetOperand(self.to_c(), position as isize)));
+            operand
+        }
+    }
+
+    /// # Safety
+    ///
+    /// The position must be in range.
+    #[inline(always)]
+    pub(super) unsafe fn result_at(self, position: usize) -> Value {
+        // SAFETY: the op has this result.
+        unsafe {
+            let by_call = || Value::from_c(c::mlirOperationGetResult(self.to_c(), position as isize));
+            let result = if position < INLINE_RESULTS {
+                Value(self.0.byte_sub((position + 1) * RESULT_BYTES))
+            } else {
+                by_call()
+            };
+            debug_assert!(result == by_call());
+            result
+        }
+    }
+}
+
+impl Value {
+    reads! {
+        /// The use that was made last.
+        fn newest_use(self) -> Option<Use> = mlirValueGetFirstUse { field(self.0, 0) }
+        fn ty(self) -> Type = mlirValueGetType {
+            Type(NonNull::new_unchecked(field::<*mut c_void>(self.0, 8).map_addr(|address| address & !KIND_MASK)))
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn definition(self) -> Option<Op> {
+        // SAFETY: the value is live, and the C API is asked only for the owner of a result.
+        unsafe {
+            let by_call = || Op::from_c(c::mlirOpResultGetOwner(self.to_c()));
+            let owner = match field::<usize>(self.0, 8) & KIND_MASK {
+                number @ ..INLINE_RESULTS => Some(Op(self.0.byte_add((number + 1) * RESULT_BYTES))),
+                INLINE_RESULTS => Some(by_call()),
+                _ => None,
+            };
+            debug_assert!(owner == c::mlirValueIsAOpResult(self.to_c()).then(by_call));
+            owner
+        }
+    }
+}
+
+pub fn assert_layout() {
+    assert!(super::bridge::meliorate_has_expected_bit_fields(), "MLIR's ops are not laid out as in version 22");
+}

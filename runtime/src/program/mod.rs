@@ -1,0 +1,8 @@
+//! A pass's fixed data and options.
+
+pub mod options;
+mod selector;
+mod setup;
+
+pub use self::selector::{Selector, Treatment};
+pub use self::setup::{Settings, Setup};

@@ -1,0 +1,138 @@
+//! What a stage does with each kind of op, and which of its rules are worth trying on one.
+
+use meliorate_tables::{Node, OpId, Plan, RuleId};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Setup;
+use crate::mlir::{Name, Op, Trait};
+
+/// What a stage does with the ops of one name.
+#[derive(Clone, Copy)]
+pub struct Treatment<'a> {
+    /// Its rules, if they are planned.
+    plan: Option<&'a Plan<'a>>,
+    id: Option<u32>,
+    /// Whether a rule can match.
+    pub has_rules: bool,
+    pub is_illegal: bool,
+    /// Whether illegal ops may stay within it.
+    pub is_haven: bool,
+    /// Whether it may have a data layout of its own.
+    holds_layout: bool,
+}
+
+impl Treatment<'_> {
+    /// Whether the stage has nothing to do with such an op.
+    #[inline]
+    pub fn is_settled(self) -> bool {
+        !self.has_rules && !self.is_illegal
+    }
+
+    /// Which op of the tables it is, if the rules name it.
+    #[inline]
+    pub fn id(self) -> Option<OpId> {
+        self.id.map(|id| OpId(id as usize))
+    }
+}
+
+impl<'a> Setup<'a> {
+    pub fn treatment(&self, op: Op) -> Treatment<'a> {
+        let id = self.id(op);
+        let covers = |listed: &&str| match op.name().bytes().strip_prefix(listed.as_bytes()) {
+            Some(rest) => rest.is_empty() || rest[0] == b'.' && !listed.contains('.'),
+            None => false,
+        };
+        let plan = self.stage.zip(id).and_then(|(stage, id)| stage.plans.iter().find(|(roots, _)| roots.contains(&id)));
+        let may_match = |&rule: &RuleId| self.tables.rules[rule].roots.is_none_or(|roots| self.is_among(op, id, roots));
+        Treatment {
+            plan: plan.map(|(_, plan)| plan),
+            id: id.map(|id| id.0 as u32),
+            has_rules: plan.is_some() || self.stage.is_some_and(|stage| stage.open_rules.iter().any(may_match)),
+            is_illegal: self.stage.is_some_and(|stage| stage.illegal.iter().any(covers)),
+            is_haven: self.stage.is_some_and(|stage| stage.legal_within.iter().any(covers)),
+            holds_layout: op.has(Trait::DataLayout),
+        }
+    }
+
+    /// The rules that can match such an op, in the order in which they are tried.
+    #[inline]
+    pub fn rules(&self, treatment: Treatment<'a>) -> &'a [RuleId] {
+        match (treatment.plan, self.stage) {
+            _ if !treatment.has_rules => &[],
+            (Some(plan), _) => plan.rules,
+            (None, stage) => stage.map_or(&[], |stage| stage.open_rules),
+        }
+    }
+}
+
+const RECENT: usize = 128;
+
+/// One thread's memory of treatments.
+pub struct Selector<'a> {
+    setup: &'a Setup<'a>,
+    /// The latest, each in the one slot that its name leads to.
+    recent: [Option<(Name, Treatment<'a>)>; RECENT],
+    all: FxHashMap<Name, Treatment<'a>>,
+    /// Whether an op below the anchor may have a data layout of its own.
+    pub layouts_vary: bool,
+}
+
+pub type Candidates = SmallVec<[RuleId; 8]>;
+
+impl<'a> Selector<'a> {
+    pub fn new(setup: &'a Setup<'a>) -> Selector<'a> {
+        Selector { setup, recent: [None; RECENT], all: FxHashMap::default(), layouts_vary: false }
+    }
+
+    #[inline(always)]
+    pub fn treatment(&mut self, op: Op) -> Treatment<'a> {
+        let name = op.name();
+        let slot = (name.identity().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 57) as usize % RECENT;
+        match self.recent[slot] {
+            Some((own, treatment)) if own == name => treatment,
+            _ => self.find_treatment(op, slot),
+        }
+    }
+
+    fn find_treatment(&mut self, op: Op, slot: usize) -> Treatment<'a> {
+        let treatment = *self.all.entry(op.name()).or_insert_with(|| self.setup.treatment(op));
+        self.layouts_vary |= treatment.holds_layout;
+        self.recent[slot] = Some((op.name(), treatment));
+        treatment
+    }
+
+    /// The rules that the decision tree leaves for an op, if it has a tree.
+    #[inline]
+    pub fn candidates(&mut self, op: Op, treatment: Treatment) -> Option<Candidates> {
+        let (plan, mut positions) = (treatment.plan.filter(|plan| !plan.nodes.is_empty())?, Candidates::new());
+        self.accept(op, plan.nodes, 0, &mut positions);
+        if positions.len() > 1 {
+            positions.sort_unstable();
+            positions.dedup();
+        }
+        positions.iter_mut().for_each(|position| *position = plan.rules[*position]);
+        Some(positions)
+    }
+
+    fn accept(&mut self, root: Op, nodes: &[Node], node: usize, positions: &mut Candidates) {
+        fn next<T: Copy + Ord>(answers: &[(T, usize)], ask: impl FnOnce() -> Option<T>) -> Option<usize> {
+            let answer = (!answers.is_empty()).then(ask)??;
+            answers.binary_search_by_key(&answer, |(own, _)| *own).ok().map(|found| answers[found].1)
+        }
+        nodes[node].accepts.iter().for_each(|&position| positions.push(position));
+        for probe in nodes[node].probes {
+            let Some(op) = probe.path.iter().try_fold(root, |op, &position| op.operand(position)?.definition()) else {
+                continue;
+            };
+            if let Some(node) = next(probe.ops, || self.treatment(op).id()) {
+                self.accept(root, nodes, node, positions);
+            }
+            if let Some(node) =
+                next(probe.constants, || op.constant().and_then(|own| own.int().or_else(|| own.splat()?.int())))
+            {
+                self.accept(root, nodes, node, positions);
+            }
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Making and splitting blocks, and replacing their arguments.
+//!
+//! MLIR splits by moving the ops after the cut, which is quadratic if many ops of one block each split it. Where the
+//! ops before the cut are fewer, they move instead, and the two blocks trade handles. So to a rule, the block that it
+//! holds is the first part either way. The old arguments stay as ghosts until the rule ends, since it may hold them.
+
+use std::iter::successors;
+
+use rustc_hash::FxHashMap;
+
+use super::places::Spot;
+use super::{Reach, Rewriter};
+use crate::mlir::{Block, Op, Trait, Type, Value};
+use crate::value::{Done, Handle, fault};
+
+/// The handles that were traded during the current rule.
+#[derive(Default)]
+pub struct Handles {
+    blocks: FxHashMap<Handle, Block>,
+    handles: FxHashMap<Block, Handle>,
+}
+
+impl Handles {
+    pub fn of(&self, block: Block) -> Handle {
+        self.handles.get(&block).copied().unwrap_or(Handle(block))
+    }
+
+    pub fn block(&self, handle: Handle) -> Block {
+        self.blocks.get(&handle).copied().unwrap_or(handle.0)
+    }
+
+    #[inline]
+    pub(super) fn reset(&mut self) {
+        if !self.blocks.is_empty() {
+            *self = Handles::default();
+        }
+    }
+
+    fn trade(&mut self, one: Block, other: Block) {
+        for (handle, block) in [(self.of(one), other), (self.of(other), one)] {
+            self.blocks.insert(handle, block);
+            self.handles.insert(block, handle);
+        }
+    }
+}
+
+impl Rewriter<'_> {
+    /// Adds a block to a region of a new op, and builds in it until `leave`.
+    pub fn enter_region(&mut self, op: Op, position: usize) -> Done<Block> {
+        self.require_shallow(op, 1)?;
+        let block = op.region(position).expect("the op was built with this region").add_block(None);
+        let outer = self.spot();
+        self.push_spot(Spot {
+            place: (block, None),
+            is_isolated: outer.is_isolated || op.has(Trait::IsolatedFromAbove),
+            ..outer
+        });
+        Ok(self.adopt(block))
+    }
+
+    /// Records a block that follows from the current place.
+    pub(super) fn adopt(&mut self, block: Block) -> Block {
+        self.widen(Reach::Regions);
+        let (is_near, structure) = (self.spot().is_near, self.edit.structure());
+        structure.blocks.push(block);
+        structure.near.extend(is_near.then_some(block));
+        block
+    }
+
+    /// The current block, which is to get others beside it.
+    pub(super) fn branching_block(&mut self) -> Done<Block> {
+        let block = self.place().0;
+        if let Some(parent) = block.parent().filter(|parent| parent.has(Trait::SingleBlock)) {
+            return fault(format_args!("it adds a block to '{}', whose regions have only one", parent.name()));
+        }
+        Ok(block)
+    }
+
+    /// Adds an empty block after the current one.
+    pub fn new_block(&mut self) -> Done<Block> {
+        let block = self.branching_block()?;
+        self.edit.structure().blocks.push(block);
+        Ok(self.adopt(block.region().add_block(Some(block))))
+    }
+
+    /// Cuts the current block, and gives its second part. Building goes on at the end of the first.
+    pub fn split_block(&mut self) -> Done<Block> {
+        let (block, before) = (self.branching_block()?, self.place().1);
+        // Code outside the rules may hold an entry block, and under one of MLIR's drivers any block.
+        let may_trade = !self.setup.settings.is_pattern && block.region().first() != Some(block);
+        let (head, rest) = match before.filter(|&cut| may_trade && is_in_first_half(cut, block)) {
+            Some(cut) => (self.split_off_head(block, cut), block),
+            None => (block, block.split(before)),
+        };
+        self.edit.spot = Some(Spot { place: (head, None), ..self.spot() });
+        self.edit.structure().blocks.push(head);
+        Ok(self.adopt(rest))
+    }
+
+    fn split_off_head(&mut self, block: Block, cut: Op) -> Block {
+        let head = block.add_head();
+        block.move_ops(Some(cut), (head, None));
+        for old in self.live_arguments(block) {
+            self.edit.structure().ghosts.push((old, head.add_argument(old.ty(), old.location())));
+        }
+        if self.edit.structure().near.remove(&block) {
+            self.edit.structure.near.insert(head);
+        }
+        self.handles.trade(block, head);
+        self.spots().filter(|spot| spot.place == (block, None)).for_each(|spot| spot.place.0 = head);
+        self.sharing.leave_block();
+        head
+    }
+
+    pub fn live_arguments(&self, block: Block) -> Vec<Value> {
+        block
+            .arguments()
+            .filter(|argument| self.edit.structure.ghosts.iter().all(|(ghost, _)| ghost != argument))
+            .collect()
+    }
+
+    /// The arguments of a block, as the rule has known them.
+    pub fn arguments(&self, block: Block) -> Vec<Value> {
+        let original = |value: Value| {
+            self.edit.structure.ghosts.iter().rfold(value, |value, &(old, new)| if new == value { old } else { value })
+        };
+        self.live_arguments(block).into_iter().map(original).collect()
+    }
+
+    /// What will stand for a value that may be a ghost.
+    pub fn successor_of(&self, value: Value) -> Value {
+        self.edit.structure.ghosts.iter().fold(value, |value, &(old, new)| if old == value { new } else { value })
+    }
+
+    /// Gives a block these types for each of its live arguments. `back` makes what stands for an old one of other types.
+    pub fn retype_arguments(
+        &mut self,
+        block: Block,
+        types: &[Vec<Type>],
+        mut back: impl FnMut(&mut Self, &[Value], Value) -> Value,
+    ) {
+        let kept = self.live_arguments(block).into_iter().zip(types).skip_while(|(old, types)| types[..] == [old.ty()]);
+        for (old, types) in kept {
+            let parts = Vec::from_iter(types.iter().map(|&ty| block.add_argument(ty, old.location())));
+            let new = if types[..] == [old.ty()] { parts[0] } else { back(self, &parts, old) };
+            self.edit.structure().ghosts.push((old, new));
+            self.edit.structure.has_moved = true;
+        }
+    }
+
+    /// Replaces the ghosts. `forget` sees each.
+    pub(super) fn lay_ghosts(&mut self, mut forget: impl FnMut(Value)) {
+        for position in 0..self.edit.values.len() {
+            self.edit.values[position] = self.successor_of(self.edit.values[position]);
+        }
+        let ghosts = std::mem::take(&mut self.edit.structure.ghosts);
+        for &(old, new) in &ghosts {
+            old.replace_with(new);
+            forget(old);
+            self.sharing.leave_block();
+        }
+        for (old, _) in ghosts.into_iter().rev() {
+            // SAFETY: the rule has ended, and the caches are told.
+            #[allow(unsafe_code)]
+            unsafe {
+                old.erase_argument();
+            }
+        }
+    }
+}
+
+fn is_in_first_half(op: Op, block: Block) -> bool {
+    block.ops().zip(successors(Some(op), |op| op.next())).any(|(early, _)| early == op)
+}

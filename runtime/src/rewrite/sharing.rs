@@ -1,0 +1,90 @@
+//! The values that `shared` functions have built in the current block, for later rules to use again.
+
+use rustc_hash::FxHashSet;
+
+use super::Rewriter;
+use crate::mlir::{Block, Op, Value};
+use crate::value::Val;
+use crate::value::keys::{Keyed, set_call_key};
+
+/// A call with longer arguments is not shared.
+const KEY_WORDS: usize = 64;
+/// Past this many words of keys, sharing starts afresh, so that a long block takes no more memory.
+const KEPT_WORDS: usize = 1 << 14;
+
+#[derive(Default)]
+pub struct Sharing {
+    /// Whether the driver takes a block's ops in order. Only then does what was built before one root stand before the next.
+    pub is_on: bool,
+    /// Whether a rule has moved an op out of that order.
+    pub is_spoiled: bool,
+    block: Option<Block>,
+    results: Keyed<Value>,
+    /// The values among the arguments and the results.
+    mentioned: FxHashSet<Value>,
+    key: Vec<u64>,
+}
+
+impl Sharing {
+    fn clear(&mut self) {
+        if self.results.words() > 0 {
+            self.results.clear();
+            self.mentioned.clear();
+        }
+    }
+
+    /// To be called when the current block no longer holds what was built in it.
+    pub fn leave_block(&mut self) {
+        self.block = None;
+    }
+
+    /// MLIR will give the addresses of an erased op to other objects.
+    #[inline]
+    pub(super) fn forget(&mut self, op: Op) {
+        if self.results.words() > 0
+            && (op.region_count() > 0 || op.results().any(|result| self.mentioned.contains(&result)))
+        {
+            self.clear();
+        }
+    }
+
+    fn mention(&mut self, arguments: &[Val]) {
+        for &argument in arguments {
+            match argument {
+                Val::Value(value) => _ = self.mentioned.insert(value),
+                Val::List(list) => self.mention(list.items()),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Rewriter<'_> {
+    /// The block that values are shared in, if they are now.
+    #[inline]
+    pub fn sharing_block(&mut self) -> Option<Block> {
+        let block = self.block_before_root().filter(|_| self.sharing.is_on && !self.sharing.is_spoiled)?;
+        if self.sharing.block.replace(block) != Some(block) || self.sharing.results.words() > KEPT_WORDS {
+            self.sharing.clear();
+        }
+        Some(block)
+    }
+
+    #[inline]
+    pub fn shared(&mut self, function: usize, arguments: &[Val]) -> Option<Value> {
+        let sharing = &mut self.sharing;
+        set_call_key(&mut sharing.key, function, arguments, KEY_WORDS)
+            .then(|| sharing.results.get(&sharing.key).copied())?
+    }
+
+    /// Keeps a result that was built in a block, if building still goes on there.
+    pub fn share(&mut self, block: Block, function: usize, arguments: &[Val], result: Value) {
+        let is_there = self.sharing.block == Some(block) && self.block_before_root() == Some(block);
+        let sharing = &mut self.sharing;
+        if is_there && set_call_key(&mut sharing.key, function, arguments, KEY_WORDS) {
+            sharing.results.insert(&sharing.key, result);
+            sharing.mention(arguments);
+            sharing.mention(&[Val::Value(result)]);
+        }
+    }
+}

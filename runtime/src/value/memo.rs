@@ -1,0 +1,127 @@
+//! The remembered results of functions.
+
+use super::keys::{Keyed, set_call_key};
+use super::{Store, Val};
+use crate::mlir::Heap;
+
+/// The results of functions that depend on their arguments alone.
+pub struct Memo {
+    /// The latest results, each in the one slot that its key leads to.
+    recent: Box<[(ShortKey, Val); RECENT]>,
+    results: Keyed<Val>,
+    /// The results of functions that take nothing.
+    constants: Vec<Option<Val>>,
+    key: Vec<u64>,
+    /// How many items the results hold.
+    items: usize,
+}
+
+/// A call with longer arguments is not worth remembering, and would rarely come again.
+const KEY_WORDS: usize = 128;
+const RESULT_ITEMS: usize = 1024;
+/// Past this many words of keys and items of results, nothing more is remembered.
+const MEMO_SIZE: usize = 1 << 22;
+
+impl Default for Memo {
+    fn default() -> Memo {
+        Memo {
+            recent: Box::new([([0; 3], Val::None); RECENT]),
+            results: Keyed::default(),
+            constants: Vec::new(),
+            key: Vec::new(),
+            items: 0,
+        }
+    }
+}
+
+/// A function, the kinds of its arguments, and the arguments, for a call with at most two scalars.
+type ShortKey = [u64; 3];
+
+const RECENT: usize = 512;
+
+#[inline(always)]
+fn short_key(function: usize, arguments: &[Val]) -> Option<(usize, ShortKey)> {
+    let scalar = |value: Val| (!matches!(value, Val::List(_) | Val::Str(_) | Val::Big(_))).then(|| value.words());
+    let ([first_tag, first], [second_tag, second]) = match *arguments {
+        [] => ([0, 0], [0, 0]),
+        [one] => (scalar(one)?, [0, 0]),
+        [one, other] => (scalar(one)?, scalar(other)?),
+        _ => return None,
+    };
+    let head = (function as u64) << 11 | 1 << 10 | first_tag << 5 | second_tag;
+    let mixed = (head << 20 ^ first ^ second << 7).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    Some(((mixed >> 55) as usize % RECENT, [head, first, second]))
+}
+
+impl Store {
+    #[inline(always)]
+    pub fn recall(&mut self, function: usize, arguments: &[Val]) -> Option<Val> {
+        if let Some((slot, key)) = short_key(function, arguments)
+            && let (own, result) = &self.memo.recent[slot]
+            && own[0] == key[0]
+            && own[1] == key[1]
+            && own[2] == key[2]
+        {
+            return Some(*result);
+        }
+        self.memo.look_up(function, arguments)
+    }
+
+    pub fn remember(&mut self, function: usize, arguments: &[Val], result: Val) {
+        if set_call_key(&mut self.memo.key, function, arguments, KEY_WORDS)
+            && let Some(result) = self.preserve(result, RESULT_ITEMS)
+        {
+            self.memo.results.insert(&self.memo.key, result);
+        }
+    }
+
+    #[inline(always)]
+    pub fn constant(&self, slot: usize) -> Option<Val> {
+        *self.memo.constants.get(slot)?
+    }
+
+    pub fn set_constant(&mut self, slot: usize, value: Val) {
+        self.memo.constants.resize(self.memo.constants.len().max(slot + 1), None);
+        self.memo.constants[slot] = self.preserve(value, MEMO_SIZE / 4);
+    }
+
+    /// A copy that outlives the rule, if the value has no more than that many items and there is room.
+    fn preserve(&mut self, value: Val, most_items: usize) -> Option<Val> {
+        let mut room = most_items;
+        (self.memo.results.words() + self.memo.items < MEMO_SIZE && fits(value, &mut room, 0)).then(|| {
+            self.memo.items += most_items - room;
+            copy(value, &self.lasting)
+        })
+    }
+}
+
+impl Memo {
+    fn look_up(&mut self, function: usize, arguments: &[Val]) -> Option<Val> {
+        let result =
+            *set_call_key(&mut self.key, function, arguments, KEY_WORDS).then(|| self.results.get(&self.key))??;
+        if let Some((slot, key)) = short_key(function, arguments) {
+            self.recent[slot] = (key, result);
+        }
+        Some(result)
+    }
+}
+
+fn fits(value: Val, room: &mut usize, depth: usize) -> bool {
+    let size = match value {
+        Val::Str(text) | Val::Big(text) => text.items().len() / 16,
+        Val::List(list) => list.items().len(),
+        _ => return true,
+    };
+    let Some(left) = room.checked_sub(size).filter(|_| depth < 16) else { return false };
+    *room = left;
+    !matches!(value, Val::List(list) if !list.items().iter().all(|&item| fits(item, room, depth + 1)))
+}
+
+fn copy(value: Val, heap: &Heap) -> Val {
+    match value {
+        Val::Str(text) => Val::Str(heap.run(text.items().iter().copied())),
+        Val::Big(bytes) => Val::Big(heap.run(bytes.items().iter().copied())),
+        Val::List(list) => Val::List(heap.run(list.items().iter().map(|&item| copy(item, heap)))),
+        _ => value,
+    }
+}

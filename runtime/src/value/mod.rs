@@ -1,0 +1,18 @@
+//! The values of the language, the heaps that they are in, and the fuel that pays for them.
+
+mod data;
+mod int;
+pub mod keys;
+pub mod limits;
+mod memo;
+mod stop;
+mod store;
+mod text;
+mod val;
+
+pub use self::data::{Data, List, Map};
+pub use self::int::Int;
+pub use self::stop::{Done, Stop, fault, or_fault};
+pub use self::store::Store;
+pub use self::text::describe;
+pub use self::val::{Handle, Str, Val};
