@@ -122,3 +122,11 @@ pub fn arithmetic(rules: &[[Term; 2]], functions: usize, ops_each: usize) -> Str
         format!("func.func @chain{n}(%x: i32, %y: i32, %z: i32) -> i32 {{\n{}return {x} : i32\n}}\n", ops.concat())
     })
 }
+
+/// One function with a row of loop nests. Each level is three ops.
+pub fn nested_loops(nests: usize, depth: usize) -> String {
+    let open =
+        |level: usize| format!("scf.for %i{level} = %n to %n step %n {{ memref.store %n, %m[] : memref<index>\n");
+    let nest = String::from_iter((0..depth).map(open)) + &"}\n".repeat(depth);
+    format!("func.func @f(%n: index, %m: memref<index>) {{\n{}return }}", nest.repeat(nests))
+}

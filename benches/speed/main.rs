@@ -15,11 +15,14 @@ use criterion::Criterion;
 use meliorate_cli::Interpreted;
 use meliorate_patterns::{memref_to_llvm, normalize_layouts, split_transfers};
 
-use crate::inputs::{SPLIT_SCRIPT, arithmetic, stencils, tiled, transfers};
+use crate::inputs::{SPLIT_SCRIPT, arithmetic, nested_loops, stencils, tiled, transfers};
 use crate::timing::{Bench, Rewrite, Work, is_wanted, mlirs, ours};
 
 mod identities {
     include!(concat!(env!("OUT_DIR"), "/identities.rs"));
+}
+mod loops {
+    meliorate::include_rules!("loops.rules");
 }
 mod few {
     include!(concat!(env!("OUT_DIR"), "/few.rs"));
@@ -95,6 +98,13 @@ fn growth(bench: &mut Bench) {
     }
 }
 
+/// Loops whose regions move, ten times as deep and ten times as many.
+fn regions(bench: &mut Bench) {
+    let work = |(nests, depth): (usize, usize)| Work::new(ours(loops::loops_to_branches), nested_loops(nests, depth));
+    bench.compare_briefly("growth of loops to branches, depth: 100, 1,000", || [(10, 100), (10, 1000)].map(work));
+    bench.compare_briefly("growth of loops to branches, width: 1e4, 1e5 ops", || [(3333, 1), (33_333, 1)].map(work));
+}
+
 fn main() {
     if memory::serve(beside_mlir) {
         return;
@@ -104,6 +114,7 @@ fn main() {
         Bench { criterion: criterion.measurement_time(Duration::from_secs(1)).configure_from_args(), rows: Vec::new() };
     ratios(&mut bench);
     growth(&mut bench);
+    regions(&mut bench);
 
     if is_wanted("matvec") {
         bench.add_row("100 CSR matvecs: ours, the sparsifier's", &matvec::times());

@@ -146,7 +146,7 @@ fn the_interpreter_refuses_an_extern_fn() {
         "extern fn wanted(op: Op) -> Bool;\npass \"p\" = walk { rule r: op if wanted(op) => keep; }",
     );
     folder.expect(0, "meliorate expand rust.rules", &["pub fn p()", "r#wanted("]);
-    folder.expect(1, "meliorate-opt in.mlir --rules rust.rules --p", &["rust.rules:2:24", "the extern fn `wanted`"]);
+    folder.expect(1, "meliorate-opt in.mlir --rules rust.rules --p", &["rust.rules:1:11", "the extern fn `wanted`"]);
 }
 
 #[test]

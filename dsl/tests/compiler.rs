@@ -54,6 +54,41 @@ fn each_mistake_has_its_message() {
 }
 
 #[test]
+fn every_message_is_pinned() {
+    let files = include_str!("messages.txt").split_once('\n').unwrap().1.split("\n\n");
+    let said = |text: &str| {
+        let report = refusal(&format!("use dialect arith, cf, llvm, scf;\n{}", text.trim()));
+        let lines =
+            report.lines().filter(|line| line.starts_with("error") || line.contains("--> ") || line.contains("= help"));
+        format!("{}\n{}\n", text.trim(), String::from_iter(lines.map(|line| format!("    {}\n", line.trim()))))
+    };
+    insta::with_settings!({snapshot_path => ".", prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::assert_snapshot!("messages", String::from_iter(files.map(said)));
+    });
+}
+
+#[test]
+fn the_generated_code_is_pinned() {
+    insta::with_settings!({snapshot_path => ".", prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::assert_snapshot!("generated", to_rust(&compile(SAMPLE).program.unwrap()).split("static TABLES").next().unwrap());
+    });
+}
+
+#[test]
+fn names_lead_to_their_definitions_and_comments_are_kept() {
+    let compilation =
+        compile("use dialect arith; // one\nconst N: Int = 0;\nrule r: arith.subi(x, constant(N)) => /* two */ x;");
+    let references = Vec::from_iter(
+        compilation.references().map(|(place, target)| format!("{place} {target}").replace("sample.rules:", "")),
+    );
+    assert!(
+        ["3:9 arith.subi", "3:32 2:7", "3:49 3:20"].iter().all(|one| references.contains(&one.to_string())),
+        "{references:?}"
+    );
+    assert_eq!(Vec::from_iter(compilation.comments().map(str::trim)), ["// one", "/* two */"]);
+}
+
+#[test]
 fn the_way_a_file_is_saved_does_not_change_the_generated_code() {
     let expand = |folder: &str, text: &str| {
         let root = tempfile::tempdir().unwrap();
@@ -122,9 +157,14 @@ fn mangled_rules_compile_or_get_a_located_error() {
             1 => mangled.insert(at, tokens.choose(&mut random).unwrap()),
             _ => mangled[at] = tokens.choose(&mut random).unwrap(),
         }
-        let Compilation { program, report, .. } = compile(&mangled.concat());
+        let compilation = compile(&mangled.concat());
+        let (program, report) = (compilation.program, compilation.report);
         match program {
-            Some(program) => accepted += usize::from(to_rust(&program).contains("pub fn rules()")),
+            Some(program) => {
+                let code = to_rust(&program);
+                assert!(program.functions.iter().all(|function| code.contains(&function.place)), "{code}");
+                accepted += 1;
+            }
             None => assert!(report.to_string().contains("--> sample.rules:"), "{report}"),
         }
     }

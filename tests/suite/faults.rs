@@ -40,7 +40,7 @@ fn both_back_ends_report_each_fault() {
         let report = |pass: &str| {
             let errors = try_apply(std::slice::from_ref(&rules), &format!("--{pass}"), PROGRAM).expect_err(pass);
             assert!(errors.starts_with("// input.mlir:2:11: error: ") && errors.contains(" 'my."), "{pass}: {errors}");
-            format!("{}\n", errors.lines().next().unwrap().trim_start_matches("// input.mlir:2:11: error: "))
+            errors.trim_start_matches("// input.mlir:2:11: error: ").trim_end_matches("// The run fails.\n").to_owned()
         };
         rules.passes().map(report).collect::<String>()
     });

@@ -14,23 +14,29 @@ const WORK: &str = "
     \"my.use\"(%v, %old, %unranked) : (vector<4xi32>, i32, memref<*xi32>) -> ()
 ";
 
-const PASSES: [&str; 9] = [
-    "--verify-linalg",
-    "--sparsify",
-    "--sparse-to-runtime",
-    "--split-transfers",
-    "--split-transfers=strategy=linalg-copy",
-    "--linalg-to-loops",
-    "--simplify-arith",
-    "--normalize-layouts",
-    "--normalize-layouts --memref-to-llvm",
+/// Each pass, and the text that tells that it has done its work. The others have nothing to do here.
+const PASSES: [(&str, &str); 9] = [
+    ("--verify-linalg", ""),
+    ("--sparsify", ""),
+    ("--sparse-to-runtime", ""),
+    ("--split-transfers", "in_bounds = [true]"),
+    ("--split-transfers=strategy=linalg-copy", "in_bounds = [true]"),
+    ("--linalg-to-loops", "scf.for"),
+    ("--simplify-arith", "arith.constant 0 : i32"),
+    ("--normalize-layouts", "memref<2x4xi32>"),
+    ("--normalize-layouts --memref-to-llvm", "llvm.cmpxchg"),
 ];
 
 fn survives(program: &str) {
     stacker::grow(256 << 20, || {
-        for pass in PASSES {
-            let outcome = try_apply(&meliorate_patterns::all(), pass, program);
-            assert!(outcome.is_ok(), "{pass}: {}", outcome.unwrap_err());
+        for (pass, sign) in PASSES {
+            let output = try_apply(&meliorate_patterns::all(), pass, program)
+                .unwrap_or_else(|errors| panic!("{pass}: {errors}"));
+            if sign.is_empty() || program.is_empty() {
+                assert_eq!(output, apply("", program), "{pass}");
+            } else {
+                assert!(output.contains(sign) && !program.contains(sign), "{pass}: {output}");
+            }
         }
     });
 }

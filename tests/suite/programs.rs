@@ -6,17 +6,35 @@
 
 use crate::support::{MLIR_REST, apply, execute, files_in, printed_by_mlir};
 
+pub struct Program {
+    pub file: std::path::PathBuf,
+    pub text: String,
+    pub expected: String,
+    pub runs: Vec<String>,
+    pub rest: String,
+}
+
+pub fn all() -> impl Iterator<Item = Program> {
+    files_in("programs", "mlir").into_iter().map(|file| {
+        let text = std::fs::read_to_string(&file).unwrap();
+        let lines = |key: &'static str| text.lines().filter_map(move |line| line.strip_prefix(key)).map(String::from);
+        let (expected, runs) = (
+            lines("// prints: ").next().unwrap_or_else(|| printed_by_mlir(&text)),
+            Vec::from_iter(lines("// passes: ")),
+        );
+        assert!(!expected.is_empty() && !runs.is_empty(), "{file:?}");
+        let rest = lines("// then: ").next().unwrap_or(MLIR_REST.into());
+        Program { file, text, expected, runs, rest }
+    })
+}
+
 #[test]
 fn every_program_prints_what_it_should() {
-    for file in files_in("programs", "mlir") {
-        let program = std::fs::read_to_string(&file).unwrap();
-        let lines = |key: &'static str| program.lines().filter_map(move |line| line.strip_prefix(key));
-        let expected = lines("// prints: ").next().map_or_else(|| printed_by_mlir(&program), String::from);
-        assert!(!expected.is_empty() && lines("// passes: ").count() > 0, "{file:?}");
-        for passes in lines("// passes: ") {
-            let lowered = apply(passes, &program);
+    for Program { file, text, expected, runs, rest } in all() {
+        for passes in runs {
+            let lowered = apply(&passes, &text);
             assert!(!lowered.contains("memref.") && !lowered.contains("linalg."), "{file:?}\n{lowered}");
-            let finished = apply(lines("// then: ").next().unwrap_or(MLIR_REST), &lowered);
+            let finished = apply(&rest, &lowered);
             for level in ["-O0", "-O3"] {
                 assert_eq!(execute(level, &finished), expected, "{file:?} {passes} {level}");
             }

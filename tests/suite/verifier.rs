@@ -134,7 +134,7 @@ fn an_index_that_some_trip_takes_out_of_bounds_is_found() {
         ("i + 3 - j", "to hold index 6"),
         ("(i + j) mod 6", "to hold index 5"),
         ("i floordiv 0", "only positive divisors"),
-        ("i * 4611686018427387904", "overflows"),
+        ("i * 4611686018427387904", "to hold index 13835058055282163712"),
     ];
     for (index, message) in cases {
         let program = format!(

@@ -34,7 +34,9 @@ enum Command {
 
 fn main() -> ExitCode {
     let succeeded = match Command::parse() {
-        Command::Check { files } => files.iter().filter(|file| check(file, Some(meliorate::opt::is_taken)).is_none()).count() == 0,
+        Command::Check { files } => {
+            files.iter().filter(|file| check(file, Some(meliorate::opt::is_taken)).is_none()).count() == 0
+        }
         Command::Expand { file } => check(&file, None).is_some_and(|program| print(&meliorate_dsl::to_rust(&program))),
         Command::Test { folder, rules, bless } => match meliorate_cli::cases::run(&folder, &rules, bless) {
             Ok(summary) => print(&summary.text) && summary.failures == 0,
