@@ -41,6 +41,7 @@ struct ListAccess {
 }
 
 impl Access {
+    #[cold]
     fn learn(schema: &OpSchema, op: Op) -> Access {
         let mut lists: [ListAccess; 4] = Default::default();
         let field = |&(name, kind): &(&str, FieldKind)| match kind {
@@ -76,7 +77,7 @@ fn count(op: Op, part: Part) -> usize {
 
 impl ListAccess {
     /// The positions of one field's items, if the list can be divided among its fields.
-    #[inline]
+    #[inline(always)]
     fn range(&self, op: Op, total: usize, (fixed, varying): (usize, usize), arity: Arity) -> Option<Range<usize>> {
         let range = match self.segments {
             Some((_, Some(slot))) => self.segment(slot.read(&op), total, fixed + varying)?,
@@ -98,9 +99,15 @@ impl ListAccess {
     }
 
     fn segment(&self, sizes: &[i32], total: usize, position: usize) -> Option<Range<usize>> {
-        let sum = |sizes: &[i32]| sizes.iter().try_fold(0, |sum, &size| Some(sum + usize::try_from(size).ok()?));
-        (sizes.len() == self.fixed + self.varying && sum(sizes)? == total).then_some(())?;
-        Some(sum(&sizes[..position])?..sum(&sizes[..=position])?)
+        let (mut end, mut range) = (0, 0..0);
+        for (index, &size) in sizes.iter().enumerate() {
+            let start = end;
+            end += usize::try_from(size).ok()?;
+            if index == position {
+                range = start..end;
+            }
+        }
+        (sizes.len() == self.fixed + self.varying && end == total).then_some(range)
     }
 }
 
@@ -117,13 +124,13 @@ impl<'a> Reader<'a> {
         Reader { tables, known: tables.ops.iter().map(|_| None).collect(), cases: FxHashMap::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn access(&mut self, op: Op, id: OpId) -> &Access {
         self.known[id.0].get_or_insert_with(|| Access::learn(&self.tables.ops[id.0], op))
     }
 
     /// The attribute of a field, as it is stored.
-    #[inline]
+    #[inline(always)]
     pub fn stored(&mut self, op: Op, id: OpId, field: usize) -> Option<Attr> {
         match (self.access(op, id).fields[field], self.tables.ops[id.0].fields[field]) {
             (FieldAccess::Stored(slot), _) => slot.read(op),
@@ -133,7 +140,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The value of a field that is an attribute, unless that is malformed.
-    #[inline]
+    #[inline(always)]
     pub fn attribute(&mut self, op: Op, id: OpId, field: usize, store: &mut Store) -> Done<Option<Val>> {
         let Some((codec, depth, absence)) = self.tables.ops[id.0].fields[field].1.attribute() else { return Ok(None) };
         Ok(match (self.stored(op, id, field), absence, codec) {
@@ -146,7 +153,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The positions of a field's items in the op's list of such parts, unless that is malformed.
-    #[inline]
+    #[inline(always)]
     pub fn positions(&mut self, op: Op, id: OpId, field: usize, part: Part, arity: Arity) -> Option<Range<usize>> {
         let access = self.access(op, id);
         let FieldAccess::Part { fixed, varying } = access.fields[field] else { return None };

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::Cx;
 use super::builtins::{only_result, op_types, region_blocks};
-use crate::mlir::{Op, Trait, Value};
+use crate::mlir::{Attr, Op, Trait, Value};
 use crate::value::{Data, Done, Val, fault};
 
 /// The operand at a position.
@@ -69,15 +69,19 @@ impl Cx<'_> {
 
     /// An op, and then all that tells its attributes from another's.
     fn fingerprint(&mut self, op: Op, id: OpId) -> Done<Val> {
-        let fields =
-            self.setup.tables.ops[id.0].fields.iter().enumerate().filter(|(_, (_, kind))| kind.attribute().is_some());
-        let others =
-            [Some(op.discardable_attributes()), op.has(Trait::Unregistered).then(|| op.properties()).flatten()];
-        let attributes = fields.map(|(field, _)| self.reader.stored(op, id, field)).chain(others);
-        let parts = [Val::Op(op), Val::Int(op.region_count() as i64)]
-            .into_iter()
-            .chain(attributes.map(|own| own.map_or(Val::None, Val::Attr)));
-        Ok(Val::List(self.store.gather(parts)?.0))
+        let part = |own: Option<Attr>| own.map_or(Val::None, Val::Attr);
+        let mut parts = SmallVec::<[Val; 12]>::from_slice(&[
+            Val::Op(op),
+            Val::Int(op.region_count() as i64),
+            Val::Attr(op.discardable_attributes()),
+            part(op.has(Trait::Unregistered).then(|| op.properties()).flatten()),
+        ]);
+        for (field, (_, kind)) in self.setup.tables.ops[id.0].fields.iter().enumerate() {
+            if kind.attribute().is_some() {
+                parts.push(part(self.reader.stored(op, id, field)));
+            }
+        }
+        Ok(Val::List(self.store.list(parts.iter().copied())?.0))
     }
 
     fn read_field(&mut self, op: Op, id: OpId, field: usize) -> Done<Val> {

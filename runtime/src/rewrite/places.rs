@@ -176,6 +176,7 @@ impl Rewriter<'_> {
     }
 
     /// Whether an op that is built now can use a value.
+    #[inline]
     pub(super) fn sees(&self, value: Value) -> bool {
         let Spot { place, is_near, is_isolated } = self.spot();
         is_near && !is_isolated && self.root.operands().take(8).any(|own| own == value) || self.can_see(value, place)
