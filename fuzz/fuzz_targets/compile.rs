@@ -4,7 +4,7 @@
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     // These name files, and the fuzzer is not to wander through the machine's.
-    if text.contains("import") || text.contains("from") {
+    if ["import", "from", "library"].iter().any(|word| text.contains(word)) {
         return;
     }
     let compilation = meliorate_dsl::compile_text(std::path::Path::new("fuzz.rules"), text);

@@ -42,11 +42,11 @@ fn every_pass_has_a_page() {
 
 /// A table of the items in one file of the prelude, under the file's first line.
 fn section(text: &str) -> String {
-    let mut lines = text.lines();
+    let lines = text.lines();
     let mut section =
         format!("\n## {}\n\n| Built-in | Meaning |\n|---|---|\n", lines.next().unwrap().trim_start_matches("// "));
     let mut doc = Vec::new();
-    while let Some(line) = lines.next() {
+    for line in lines {
         if let Some(sentence) = line.strip_prefix("/// ") {
             doc.push(sentence);
         } else if !doc.is_empty() {

@@ -317,7 +317,7 @@ pub struct Region {
 
 #[derive(Debug)]
 pub enum Statement {
-    Let(Clause),
+    Let(Box<Clause>),
     Expr(Expr),
 }
 

@@ -171,7 +171,7 @@ impl Reader<'_> {
         let mut statements = Vec::new();
         while let Some(part) = parts.0.next_if(|part| part.as_rule() != Rule::named_block) {
             if part.as_rule() == Rule::binding {
-                statements.push(Statement::Let(self.clause(part)?));
+                statements.push(Statement::Let(Box::new(self.clause(part)?)));
                 continue;
             }
             let expression = self.expression(part)?;

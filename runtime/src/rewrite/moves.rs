@@ -334,7 +334,7 @@ impl Rewriter<'_> {
             self.copy_pending()?;
         }
         let (root, mut renamed) = (self.root, std::mem::take(&mut self.edit.structure.renamed));
-        let is_outside = |op: &&Op| !renamed.is_empty() && !(self.edit.structure.is_inside_root && op.is_within(root));
+        let is_outside = |op: &&Op| !(renamed.is_empty() || self.edit.structure.is_inside_root && op.is_within(root));
         for op in self.edit.created.iter().filter(is_outside) {
             op.operands()
                 .enumerate()
