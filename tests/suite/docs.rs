@@ -42,7 +42,7 @@ fn every_pass_has_a_page() {
 
 /// A table of the items in one file of the prelude, under the file's first line.
 fn section(text: &str) -> String {
-    let lines = text.lines();
+    let mut lines = text.lines();
     let mut section =
         format!("\n## {}\n\n| Built-in | Meaning |\n|---|---|\n", lines.next().unwrap().trim_start_matches("// "));
     let mut doc = Vec::new();
