@@ -21,11 +21,12 @@ pub struct Summary {
 }
 
 /// Runs the cases in a folder with the library's passes, those of `files`, and those that each case names.
-/// With `bless`, snapshots that differ are written anew.
-pub fn run(folder: &Path, files: &[PathBuf], bless: bool) -> Result<Summary, String> {
+/// Each has the dialects of `plugins`. With `bless`, snapshots that differ are written anew.
+pub fn run(folder: &Path, files: &[PathBuf], plugins: &[PathBuf], bless: bool) -> Result<Summary, String> {
     let mut sources = Sources::default();
     sources.rules(files)?;
     let cases = Case::all_in(folder).map_err(|error| format!("error: {error}"))?;
+    let cases = Vec::from_iter(cases.into_iter().map(|case| case.with_plugins(plugins)));
     let (mut text, mut failures) = (String::new(), 0);
     for case in &cases {
         let output = case.run(&mut |own| sources.rules(&[files, own].concat())).map_err(|error| format!("{error}\n"));

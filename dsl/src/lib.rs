@@ -9,6 +9,7 @@ pub mod core;
 mod entry;
 mod infer;
 mod lower;
+mod native;
 mod ods;
 mod resolve;
 mod rust;

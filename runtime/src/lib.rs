@@ -41,7 +41,7 @@ mod value;
 pub use melior;
 pub use meliorate_macros::{include_rules, rules};
 
-pub use crate::api::{Error, Rules};
+pub use crate::api::{Error, Rules, load_dialect_plugin};
 pub use crate::eval::view;
 pub use crate::report::{Observer, RuleCount};
 pub use crate::tool::{opt, testing};
@@ -67,12 +67,14 @@ pub fn registry() -> melior::dialect::DialectRegistry {
 #[doc(hidden)]
 pub mod __private {
     pub use meliorate_tables::names as tables;
+    pub use mlir_sys::MlirDialectHandle;
 
     pub use crate::__record as record;
-    pub use crate::api::{compiled, default_pass, with_code};
+    pub use crate::api::{compiled, default_pass, offer_dialects, offer_passes, with_code};
     pub use crate::eval::builtins::*;
     pub use crate::eval::{Argument, Call, Code, Returned, build, call, external, field, operand, rebuild};
     pub use crate::mlir::Heap;
+    pub use crate::mlir::dialects::{LentRegistry, PluginInfo};
 
     /// The types of the language.
     pub mod types {

@@ -3,10 +3,12 @@
 //! Generated code holds the tables as a `static`, written from their `Debug` form. So all is plain data, and no
 //! two enums here share the name of a variant.
 
+mod dialects;
 mod ops;
 mod passes;
 mod traits;
 
+pub use crate::dialects::*;
 pub use crate::ops::*;
 pub use crate::passes::*;
 pub use crate::traits::*;
@@ -16,6 +18,10 @@ pub use crate::traits::*;
 pub struct Tables<'a> {
     /// The dialects to load before a pass runs.
     pub dialects: &'a [&'a str],
+    /// The dialects that the program's library registers.
+    pub own_dialects: &'a [OwnDialect<'a>],
+    /// The types and attributes that the program names.
+    pub forms: &'a [Form<'a>],
     /// The ops that the program names.
     pub ops: &'a [OpSchema<'a>],
     /// The C++ names of the traits and interfaces that patterns test for.
@@ -48,5 +54,5 @@ pub enum Protocol {
 /// All names of the tables, with the variants of their enums.
 pub mod names {
     pub use crate::{Absence::*, Arity::*, Codec::*, Driver::*, FieldKind::*, Gives::*, OptionKind::*, Part::*};
-    pub use crate::{Results::*, Scalar::*, Slot::*, *};
+    pub use crate::{Results::*, Scalar::*, Slot::*, Sort::*, *};
 }

@@ -10,7 +10,8 @@ fn compiled_rules_give_the_snapshots() {
 #[test]
 fn interpreted_rules_give_the_same_snapshots_and_every_rule_fires() {
     let summary =
-        meliorate_cli::cases::run(&path("../patterns/tests"), &files_in("../patterns/rules", "rules"), false).unwrap();
+        meliorate_cli::cases::run(&path("../patterns/tests"), &files_in("../patterns/rules", "rules"), &[], false)
+            .unwrap();
     assert_eq!((summary.failures, summary.unfired), (0, Vec::new()), "{}", summary.text);
 }
 

@@ -8,6 +8,7 @@ mod docs;
 mod examples;
 mod faults;
 mod features;
+mod forms;
 mod identities;
 mod language;
 mod layouts;

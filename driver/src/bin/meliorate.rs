@@ -26,6 +26,9 @@ enum Command {
         /// A rule file for every case, besides those that its `// run:` lines name.
         #[arg(long, value_name = "FILE")]
         rules: Vec<PathBuf>,
+        /// A plugin whose dialects every case has.
+        #[arg(long = "load-dialect-plugin", value_name = "FILE")]
+        plugins: Vec<PathBuf>,
         /// Writes the snapshots that are missing or differ.
         #[arg(long)]
         bless: bool,
@@ -38,13 +41,15 @@ fn main() -> ExitCode {
             files.iter().filter(|file| check(file, Some(meliorate::opt::is_taken)).is_none()).count() == 0
         }
         Command::Expand { file } => check(&file, None).is_some_and(|program| print(&meliorate_dsl::to_rust(&program))),
-        Command::Test { folder, rules, bless } => match meliorate_cli::cases::run(&folder, &rules, bless) {
-            Ok(summary) => print(&summary.text) && summary.failures == 0,
-            Err(message) => {
-                eprintln!("{}", message.trim_end());
-                false
+        Command::Test { folder, rules, plugins, bless } => {
+            match meliorate_cli::cases::run(&folder, &rules, &plugins, bless) {
+                Ok(summary) => print(&summary.text) && summary.failures == 0,
+                Err(message) => {
+                    eprintln!("{}", message.trim_end());
+                    false
+                }
             }
-        },
+        }
     };
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

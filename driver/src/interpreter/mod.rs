@@ -40,7 +40,7 @@ impl Interpreted {
 
     fn new(compilation: Compilation) -> Result<Interpreted, String> {
         let (program, report) = (compilation.program, compilation.report);
-        let Program { tables, functions, sites, branches, .. } = program.ok_or_else(|| report.to_string())?;
+        let Program { tables, functions, sites, branches, library, .. } = program.ok_or_else(|| report.to_string())?;
         let mut bodies = Vec::new();
         let routine = |function: &Function| {
             let body = Translator { function, sites: &sites, bodies: &mut bodies }.step(&function.body, 1)?;
@@ -48,7 +48,7 @@ impl Interpreted {
         };
         let routines = functions.iter().map(routine).collect::<Result<_, String>>()?;
         let branches = branches.into_iter().map(|branch| (branch, AtomicBool::new(false))).collect();
-        let machine = Arc::new(Machine { tables, routines, bodies, branches });
+        let machine = Arc::new(Machine { tables, library, routines, bodies, branches });
         Ok(Interpreted { rules: rt::with_code(machine.clone()), warnings: report.to_string(), machine })
     }
 
@@ -60,6 +60,7 @@ impl Interpreted {
 
 struct Machine {
     tables: OwnedTables,
+    library: Vec<u8>,
     routines: Vec<Routine>,
     /// The parameters and the code of each body that is given to a function.
     bodies: Vec<(Vec<usize>, Step)>,
@@ -97,6 +98,10 @@ impl Frame<'_> {
 impl Code for Machine {
     fn tables(&self) -> &Tables<'_> {
         self.tables.borrow_dependent()
+    }
+
+    fn library(&self) -> &[u8] {
+        &self.library
     }
 
     fn run(&self, rule: RuleId, subject: Val, cx: &mut Cx) -> Done<Val> {

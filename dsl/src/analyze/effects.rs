@@ -110,6 +110,7 @@ impl Behaviour {
                     words.iter().filter_map(|word| Effects::from_name(&word.to_uppercase())).collect()
                 }
                 FunctionBody::Extern(..) => Effects::READS,
+                FunctionBody::Form(_) => Effects::COSTLY,
                 _ => Effects::empty(),
             };
             (Owner::Function(id), Summary::of(function.body.nodes(), effects))

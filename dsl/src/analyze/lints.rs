@@ -4,14 +4,26 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use meliorate_tables::Driver;
 
-use super::Analysis;
+use super::{Analysis, Effects, Owner};
 use crate::base::{Diagnostic, Report};
 use crate::resolve::{Def, Items, PassId, ROOT_FILE, RuleId, Space, Target};
 use crate::syntax::ast::{self, Argument, Expr, ExprKind, Label, Pattern, PatternKind, RuleKind};
 use crate::typed::{Pass, Program, Stage};
 
 pub fn check(items: &Items, program: &Program, analysis: &Analysis, report: &mut Report) {
-    let mut in_a_pass: BTreeSet<RuleId> = BTreeSet::new();
+    let hooks = program.own_dialects.iter().flat_map(|own| own.canonical.iter().chain(&own.verifiers));
+    let mut in_a_pass: BTreeSet<RuleId> = hooks.copied().collect();
+    for &rule in program.own_dialects.iter().flat_map(|own| &own.canonical) {
+        let problem = match () {
+            () if program.rules[rule].kind != RuleKind::Rewrite => "is no rewrite rule",
+            () if program.rules[rule].pattern.roots().is_none() => "matches any op",
+            () if analysis.behaviour.effects(Owner::Rule(rule)).contains(Effects::CONVERTS) => "converts types",
+            () if rebuilds(&items.rules[rule].syntax) => "rebuilds its own input",
+            () => continue,
+        };
+        let name = &program.rules[rule].name;
+        report.error(name.span, format!("`{}` {problem}, so `--canonicalize` cannot apply it", name.text));
+    }
     for (id, _) in program.passes.iter() {
         let rules = || program.stages(id).flat_map(|(_, stage)| stage.rules.iter().chain(&stage.type_rules)).copied();
         in_a_pass.extend(rules());

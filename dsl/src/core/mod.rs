@@ -24,6 +24,8 @@ pub struct Program {
     pub sites: Vec<BuildSite>,
     /// The branches of `if` and `match` that [`Code::Reached`] counts.
     pub branches: Vec<Branch>,
+    /// A shared library that registers the user's own dialects. It is empty if there are none.
+    pub library: Vec<u8>,
 }
 
 self_cell!(

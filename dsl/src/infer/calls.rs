@@ -8,7 +8,7 @@ use super::expressions::{Checked, ERROR};
 use super::patterns::Rebinding;
 use crate::base::{Diagnostic, Span, count};
 use crate::resolve::{Def, FunctionId, RecordId, Space};
-use crate::syntax::ast::{self, Argument, Call, ExprKind as Syntax, Label, Text};
+use crate::syntax::ast::{self, Argument, Call, ExprKind as Syntax, Label, Role, Text};
 use crate::typed::{Expr, ExprKind, Function, FunctionBody, LocalId, Ty};
 
 /// The generics of a function, and what each is bound to so far.
@@ -16,11 +16,17 @@ struct Bindings(Rc<[Rc<str>]>, Vec<Ty>);
 
 impl Inferrer<'_> {
     pub(super) fn call(&mut self, name: &Text, call: &Call, wanted: Option<&Ty>) -> Checked {
-        if name.text.contains('.') {
+        let form = self.form(name, Role::Function, wanted);
+        if name.text.contains('.') && form.is_none() {
             return self.build_op(name, call);
         }
         if let Some(results) = &call.results {
             return self.wrong(results.span, "only an op has result types");
+        }
+        match form {
+            Some(Some(function)) => return self.call_function(name, call, function, wanted),
+            Some(None) => return self.skip_call(call),
+            None => {}
         }
         if let Some((_, local)) = self.frame.find(&name.text)
             && let Ty::Body(parts) = self.program.locals[local].ty.clone()

@@ -9,8 +9,8 @@ use meliorate_tables::{Absence, Arity, Codec, FieldKind, Part, Results, Scalar};
 use super::Inferrer;
 use crate::base::{Diagnostic, Span};
 use crate::ods::{self, Dialect, Enum, Field, OpDefinition};
-use crate::resolve::{Target, require_distinct};
-use crate::syntax::ast::{OpDeclaration, Text, TypeName, UseDialect};
+use crate::resolve::{FunctionId, Target, require_distinct};
+use crate::syntax::ast::{OpDeclaration, Text, TypeName};
 use crate::typed::{EnumId, OpId, OpSet, Ty, enum_index};
 
 #[derive(Default)]
@@ -21,6 +21,8 @@ pub struct Dialects {
     /// The dialects that the user's files name.
     pub used: BTreeSet<String>,
     ids: HashMap<String, OpId>,
+    /// The function or the pattern of each type and attribute that the rules name.
+    pub forms: HashMap<(String, bool), FunctionId>,
 }
 
 impl Dialects {
@@ -28,6 +30,12 @@ impl Dialects {
     pub fn known(&self) -> impl Iterator<Item = &Arc<OpDefinition>> {
         let loaded = self.used.iter().filter_map(|name| self.loaded.get(name)?.as_ref());
         loaded.flat_map(|dialect| dialect.ops.values()).chain(self.declared.values().map(|(op, _)| op))
+    }
+
+    /// The types and attributes that they can name, without their sigils.
+    pub fn form_names(&self) -> impl Iterator<Item = &str> {
+        let loaded = self.used.iter().filter_map(|name| self.loaded.get(name)?.as_ref());
+        loaded.flat_map(|dialect| &dialect.forms).map(|form| &form.name[1..])
     }
 }
 
@@ -38,29 +46,24 @@ impl Inferrer<'_> {
         let (own, installed): (Vec<_>, Vec<_>) = uses.partition(|(_, item)| item.file.is_some());
         let names = installed.iter().map(|(name, _)| name.text.as_str());
         ods::preload(names.filter(|name| own.iter().all(|(own, _)| own.text != *name)).collect());
+        let mut units = Vec::new();
         for (name, item) in own.into_iter().chain(installed) {
             if !self.in_prelude(name.span) {
                 self.dialects.used.insert(name.text.clone());
             }
             if !self.dialects.loaded.contains_key(&name.text) && !self.report.is_full() {
-                let dialect = self.load_dialect(name, item, inputs).map_err(|error| self.report.add(*error)).ok();
+                let dialect = match &item.file {
+                    Some(file) => self.read_own_dialect(name, file, item, &mut units, inputs),
+                    None => Self::installed_dialect(name),
+                };
+                let dialect = dialect.map_err(|error| self.report.add(*error)).ok();
                 self.dialects.loaded.insert(name.text.clone(), dialect);
             }
         }
+        self.build_own_dialects(units, inputs);
     }
 
-    fn load_dialect(
-        &self,
-        name: &Text,
-        item: &UseDialect,
-        inputs: &mut Vec<PathBuf>,
-    ) -> Result<Arc<Dialect>, Box<Diagnostic>> {
-        let path = |path: &Text| self.report.sources.get(path.span.file).path.with_file_name("").join(&path.text);
-        if let Some(file) = &item.file {
-            let includes: Vec<PathBuf> = item.includes.iter().map(path).collect();
-            let dialect = ods::from_file(&name.text, &path(file), &includes, inputs);
-            return Ok(Arc::new(dialect.map_err(|message| Diagnostic::error(file.span, message))?));
-        }
+    fn installed_dialect(name: &Text) -> Result<Arc<Dialect>, Box<Diagnostic>> {
         ods::installed(&name.text).map_err(|message| Diagnostic::error(name.span, message))?.ok_or_else(|| {
             Diagnostic::error(name.span, format!("MLIR has no dialect `{}`", name.text))
                 .help(format!("for one of your own, write `use dialect {} from \"file.td\";`", name.text))
@@ -91,7 +94,7 @@ impl Inferrer<'_> {
                     .help(format!("add `use dialect {dialect};`"))
             }
             _ => Diagnostic::error(span, format!("no op is named `{name}`"))
-                .suggest(name, self.dialects.known().map(|op| &op.name)),
+                .suggest(name, self.dialects.known().map(|op| &*op.name).chain(self.dialects.form_names())),
         };
         self.report.add(error);
         None
@@ -110,7 +113,7 @@ impl Inferrer<'_> {
         id
     }
 
-    fn intern_enum(&mut self, wanted: &Enum) -> EnumId {
+    pub(super) fn intern_enum(&mut self, wanted: &Enum) -> EnumId {
         let known = self.program.enums.iter().find(|(_, known)| *known == wanted).map(|(id, _)| id);
         known.unwrap_or_else(|| self.program.enums.alloc(wanted.clone()))
     }
@@ -163,6 +166,7 @@ impl Inferrer<'_> {
             name: field.name.text.clone(),
             kind: self.declared_field(&field.ty),
             guard: None,
+            default: None,
         };
         let mut fields = Vec::from_iter(op.fields.iter().map(field));
         fields.extend(op.results.iter().flat_map(|results| self.declared_results(results)));
@@ -192,7 +196,7 @@ impl Inferrer<'_> {
         let types = if let Ty::Tuple(items) = &ty { items } else { std::slice::from_ref(&ty) };
         let field = |(position, ty): (usize, &Ty)| {
             let name = if position == 0 { "result".into() } else { format!("result{position}") };
-            Some(Field { name, kind: FieldKind::Listed(Part::Result, arity_of(ty)?), guard: None })
+            Some(Field { name, kind: FieldKind::Listed(Part::Result, arity_of(ty)?), guard: None, default: None })
         };
         types.iter().enumerate().map(field).collect::<Option<_>>().unwrap_or_else(|| {
             self.error(results.span, "a result is a `Value`, `Value?` or `[Value]`");

@@ -8,10 +8,12 @@ mod control;
 mod dialects;
 mod expressions;
 mod families;
+mod forms;
 mod frame;
 mod items;
 mod op_patterns;
 mod operators;
+mod own_dialects;
 mod passes;
 mod patterns;
 mod text;
@@ -38,6 +40,7 @@ pub fn infer(items: &Items, report: &mut Report, inputs: &mut Vec<PathBuf>) -> P
     inferrer.check_bodies();
     inferrer.close_families();
     inferrer.check_passes();
+    inferrer.check_hooks();
     inferrer.program
 }
 

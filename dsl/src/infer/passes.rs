@@ -83,12 +83,12 @@ impl Inferrer<'_> {
         passes
     }
 
-    fn stage(&mut self, item: &PassItem, driver: Driver) -> Stage {
-        let own = item.rules.iter().map(|&rule| (rule, &self.items.rules[rule].syntax.name));
-        let mut members: Vec<(RuleId, &Text)> = own.collect();
-        for name in &item.syntax.listed {
+    /// The rules that some names stand for, each with its name in the list.
+    pub(super) fn listed_rules<'n>(&mut self, names: &'n [Text]) -> Vec<(RuleId, &'n Text)> {
+        let mut rules = Vec::new();
+        for name in names {
             match self.lookup(Space::Rule, &name.text, name.span) {
-                Some(Def::Group(group)) => members.extend(self.items.groups[group].iter().map(|&rule| (rule, name))),
+                Some(Def::Group(group)) => rules.extend(self.items.groups[group].iter().map(|&rule| (rule, name))),
                 Some(_) => {}
                 None => {
                     let message = format!("no rule or group of rules is named `{}`", name.text);
@@ -96,6 +96,13 @@ impl Inferrer<'_> {
                 }
             }
         }
+        rules
+    }
+
+    fn stage(&mut self, item: &PassItem, driver: Driver) -> Stage {
+        let own = item.rules.iter().map(|&rule| (rule, &self.items.rules[rule].syntax.name));
+        let mut members: Vec<(RuleId, &Text)> = own.collect();
+        members.extend(self.listed_rules(&item.syntax.listed));
         for &(rule, listed) in &members {
             let (kind, is_allowed) = match self.program.rules[rule].kind {
                 RuleKind::Rewrite => ("rewrite", driver != Driver::Verify),

@@ -23,6 +23,9 @@ impl Inferrer<'_> {
 
     /// `texts` are around holes.
     pub(super) fn check_text(&mut self, ty: &Ty, texts: &[String], span: Span) {
+        if self.in_prelude(span) {
+            return;
+        }
         let text = texts.join(&HOLE.to_string());
         // What stands in quotes is no syntax.
         let code = Vec::from_iter(text.replace("\\\"", "").split('"').step_by(2).map(String::from)).join(" ");

@@ -3,19 +3,20 @@
 use super::Inferrer;
 use super::patterns::Matched;
 use crate::resolve::{Def, FunctionId, Space};
-use crate::syntax::ast::{self, CallPattern, Literal, PatternKind as Syntax};
+use crate::syntax::ast::{self, CallPattern, Literal, PatternKind as Syntax, Role};
 use crate::typed::{Function, FunctionBody, OpSet, Pattern, PatternKind, Ty};
 
 impl Inferrer<'_> {
     pub(super) fn call_pattern(&mut self, call: &CallPattern, ty: &Ty) -> Matched {
         let name = &self.frame.op_name(&call.name);
-        if name.text.contains('.') {
+        let form = self.form(name, Role::Pattern, Some(ty)).map(|form| form.map_or(Def::Broken, Def::Function));
+        if name.text.contains('.') && form.is_none() {
             return match self.resolve_op(&name.text, name.span) {
                 Some(op) => self.op_pattern(OpSet::of(op), name, call, ty),
                 None => self.skip(call.parts()),
             };
         }
-        let view = self.lookup(Space::Pattern, &name.text, name.span);
+        let view = form.or_else(|| self.lookup(Space::Pattern, &name.text, name.span));
         let named = if view.is_none() { self.item_type(&name.text, name.span) } else { None };
         match (view, named) {
             (Some(Def::Broken), _) | (_, Some(Ty::Error)) => {}

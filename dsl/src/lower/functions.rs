@@ -61,6 +61,14 @@ impl Lowerer<'_, '_> {
             FunctionBody::Extern(parameters, result) => {
                 Code::Extern(function.name.text.clone(), parameters.clone(), result.clone())
             }
+            FunctionBody::Form(form) => {
+                let name = &self.program.forms[*form].name;
+                self.used.dialects.extend(name[1..].split('.').next().map(String::from));
+                let given = parameters.iter().enumerate().map(|(local, repr)| cast(Code::Get(local), repr, &Repr::Any));
+                let builtin = if function.role == Role::Pattern { "read_form" } else { "write_form" };
+                let arguments = [Code::Int(*form as i64), Code::List(Repr::Any, given.collect())];
+                cast(self.builtin(builtin, [Repr::Any], arguments), &Repr::Any, &result)
+            }
             FunctionBody::Unchecked => Code::Decline,
         };
         let mut protocols = Vec::new();

@@ -38,14 +38,23 @@ pub fn lower(items: &Items, program: &Program, analysis: &Analysis, sources: &So
         let passes = items.passes.iter().filter(|(_, pass)| pass.is_offered).flat_map(|(id, _)| program.stages(id));
         let listed = passes.flat_map(|(_, stage)| stage.rules.iter().chain(&stage.type_rules)).copied();
         let own = items.rules.iter().filter(|(_, rule)| rule.is_own).map(|(id, _)| id);
-        lowerer.used.rules = BTreeSet::from_iter(listed.chain(own)).into_iter().collect();
+        let hooks = program.own_dialects.iter().flat_map(|own| own.canonical.iter().chain(&own.verifiers)).copied();
+        lowerer.used.rules = BTreeSet::from_iter(listed.chain(own).chain(hooks)).into_iter().collect();
+        lowerer.used.dialects.extend(program.own_dialects.iter().map(|own| own.name.clone()));
         let functions = lowerer.functions();
         let (records, tables) = (lowerer.records(), lowerer.tables());
         parts = Some((functions, records, lowerer.used.sites, lowerer.used.branches));
         tables
     });
     let (functions, records, sites, branches) = parts.unwrap_or_default();
-    core::Program { tables, functions, records, sites: sites.into_iter().collect(), branches }
+    core::Program {
+        tables,
+        functions,
+        records,
+        sites: sites.into_iter().collect(),
+        branches,
+        library: program.library.clone(),
+    }
 }
 
 struct Lowerer<'a, 'm> {

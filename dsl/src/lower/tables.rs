@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
-use meliorate_tables::{Enum, OpId, OpSchema, OpSet, Pass, PassOption, Plan, Rule, Stage, Tables};
+use meliorate_tables::{
+    Enum, Form, OpId, OpSchema, OpSet, OwnDialect, Parameter, Pass, PassOption, Plan, Rule, Stage, Tables,
+};
 
 use super::Lowerer;
 use super::plan::Planner;
@@ -24,6 +26,10 @@ impl<'m> Lowerer<'_, 'm> {
         self.memory.alloc_slice_copy(&Vec::from_iter(items))
     }
 
+    fn indices(&self, rules: &[RuleId]) -> &'m [usize] {
+        self.all(rules.iter().filter_map(|rule| self.used.rules.get_index_of(rule)))
+    }
+
     /// The indices of the traits that a running MLIR is asked for, to tell an op of a set.
     pub(super) fn traits_of(&mut self, ops: &typed::OpSet) -> Vec<usize> {
         let tests = ops.open.iter().flat_map(|&family| &self.program.families[family].tests);
@@ -37,6 +43,25 @@ impl<'m> Lowerer<'_, 'm> {
             name: self.text(&op.name),
             fields: self.all(op.fields.iter().map(|field| (self.text(&field.name), field.kind))),
             segmented: self.all(op.segmented.iter().copied()),
+            defaults: self.all(
+                op.fields.iter().enumerate().filter_map(|(index, own)| Some((index, self.text(own.default.as_ref()?)))),
+            ),
+        });
+        let forms = program.forms.iter().map(|form| Form {
+            name: self.text(&form.name),
+            parameters: self.all(form.parameters.iter().map(|own| Parameter {
+                name: self.text(&own.name),
+                sort: own.sort,
+                is_list: own.is_list,
+                absence: own.absence,
+                kind: self.text(&own.kind),
+            })),
+            format: self.text(form.format.as_deref().unwrap_or_default()),
+        });
+        let own_dialects = program.own_dialects.iter().filter(|own| own.is_built).map(|own| OwnDialect {
+            name: self.text(&own.name),
+            canonical: self.indices(&own.canonical),
+            verifiers: self.indices(&own.verifiers),
         });
         let enums = program.enums.values().map(|own| Enum {
             cases: self.all(own.cases.iter().map(|case| (self.text(&case.name), self.text(&case.text), case.value))),
@@ -52,6 +77,8 @@ impl<'m> Lowerer<'_, 'm> {
         });
         Tables {
             dialects: self.all(self.used.dialects.iter().map(|name| self.text(name))),
+            own_dialects: self.all(own_dialects),
+            forms: self.all(forms),
             ops: self.all(ops),
             traits: self.all(self.used.traits.iter().map(|name| self.text(name))),
             builders: self.all(self.used.builders.iter().copied()),
@@ -91,7 +118,7 @@ impl<'m> Lowerer<'_, 'm> {
     }
 
     fn stage(&self, id: PassId, stage: &typed::Stage) -> Stage<'m> {
-        let indices = |rules: &[RuleId]| self.all(rules.iter().filter_map(|rule| self.used.rules.get_index_of(rule)));
+        let indices = |rules: &[RuleId]| self.indices(rules);
         let names = |names: &[Text]| self.all(names.iter().map(|name| self.text(&name.text)));
         let (mut lists, mut plans) = (self.program.by_root(&stage.rules), IndexMap::<Plan, Vec<OpId>>::new());
         let (open_rules, mut shared) = (indices(&lists.remove(&None).unwrap_or_default()), HashMap::new());

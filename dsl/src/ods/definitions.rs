@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use meliorate_tables::{Absence, Arity, FieldKind, Part, Results};
+use meliorate_tables::{Absence, Arity, FieldKind, Part, Results, Sort};
 use serde::{Deserialize, Serialize};
 
 /// The ops, enums, types and attributes of one dialect.
 #[derive(Default, Deserialize, Serialize)]
 pub struct Dialect {
     pub ops: BTreeMap<String, Arc<OpDefinition>>,
+    pub forms: Vec<FormDefinition>,
     /// The enums that the ops' codecs refer to by index.
     pub enums: Vec<Enum>,
     /// The traits and interfaces of its ops, each with the C++ name by which a running MLIR can be asked for it.
@@ -43,6 +44,28 @@ pub struct Field {
     pub kind: FieldKind,
     /// The bits of each kind of type that its constraint allows, where MLIR's own check would crash on another.
     pub guard: Option<u8>,
+    /// The text of the attribute that it stands for when it is left out, unless its kind has that.
+    pub default: Option<String>,
+}
+
+/// A type or an attribute of a dialect.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct FormDefinition {
+    /// With its sigil, as in `!llvm.array`.
+    pub name: String,
+    pub parameters: Vec<FormParameter>,
+    /// Its assembly format, unless that is written in C++.
+    pub format: Option<String>,
+}
+
+/// As [`meliorate_tables::Parameter`].
+#[derive(Clone, Deserialize, Serialize)]
+pub struct FormParameter {
+    pub name: String,
+    pub sort: Sort,
+    pub is_list: bool,
+    pub absence: Absence,
+    pub kind: String,
 }
 
 /// An enum, or a set of flags.

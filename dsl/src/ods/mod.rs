@@ -1,10 +1,12 @@
 //! Op definitions, read from `.td` files by the installed `llvm-tblgen`.
 
-mod cache;
+pub mod cache;
 mod definitions;
 mod discover;
+pub mod dump;
+mod forms;
 mod records;
-mod tablegen;
+pub mod tablegen;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::env;
@@ -16,6 +18,7 @@ use rayon::prelude::*;
 
 pub use self::definitions::*;
 pub use self::discover::installed_dialects;
+use self::dump::Records;
 
 /// The folder that holds MLIR 22's `bin`, `include` and `lib`.
 ///
@@ -37,10 +40,14 @@ pub fn installed(name: &str) -> Result<Option<Arc<Dialect>>, String> {
     let dialect = cache::entry(name, index.fingerprint, || {
         let mut dialect = Dialect::default();
         for file in files {
-            records::read(&tablegen::records(file, "")?, name, &mut dialect)?;
+            records::read(&Records::new(&tablegen::records(file, "")?)?, name, &mut dialect);
         }
         if name == "affine" {
-            records::read(&tablegen::records(Path::new("-"), include_str!("unlisted.td"))?, name, &mut dialect)?;
+            records::read(
+                &Records::new(&tablegen::records(Path::new("-"), include_str!("unlisted.td"))?)?,
+                name,
+                &mut dialect,
+            );
         }
         Ok(dialect)
     })?;
@@ -54,14 +61,16 @@ pub fn preload(mut names: BTreeSet<&str>) {
     names.par_iter().for_each(|name| _ = installed(name));
 }
 
-/// A dialect from the user's own file. Every file that this reads is added to `inputs`.
-pub fn from_file(name: &str, file: &Path, includes: &[PathBuf], inputs: &mut Vec<PathBuf>) -> Result<Dialect, String> {
+/// A number that changes when the installed MLIR does.
+pub fn fingerprint() -> Result<u64, String> {
+    Ok(discover::index()?.fingerprint)
+}
+
+/// A dialect from the records of the user's own file.
+pub fn from_records<'a>(name: &str, records: &'a Records<'a>) -> Dialect {
     let mut dialect = Dialect::default();
-    records::read(&tablegen::own_records(file, includes, inputs)?, name, &mut dialect)?;
-    if dialect.ops.is_empty() {
-        return Err(format!("`{}` defines no op of a dialect `{name}`", file.display()));
-    }
-    Ok(dialect)
+    records::read(records, name, &mut dialect);
+    dialect
 }
 
 /// The name of each op of the installed dialects, and whether rules leave its result types for MLIR to infer.

@@ -1,19 +1,16 @@
 //! Turns TableGen's records into op schemas.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use meliorate_tables::{Absence, Arity, Codec, FieldKind, Part, Results, Scalar, TypeKind};
 use serde_json::Value;
-use serde_json::value::RawValue;
 
+use super::dump::{Record, Records};
 use super::{Case, Dialect, Enum, Field, OpDefinition};
 
-/// Adds the ops of the dialect `name` that the JSON dump holds.
-pub fn read(json: &[u8], name: &str, dialect: &mut Dialect) -> Result<(), String> {
-    let raw: HashMap<String, &RawValue> =
-        serde_json::from_slice(json).map_err(|error| format!("cannot read TableGen's output: {error}"))?;
-    let records = Records(raw.into_iter().map(|(name, text)| (name, (text, Default::default()))).collect());
+/// Adds the ops, types and attributes of the dialect `name` that a dump holds.
+pub fn read<'a>(records: &'a Records<'a>, name: &str, dialect: &mut Dialect) {
+    super::forms::read(records, name, dialect);
     let ops = records.instances("Op", "opDialect", name);
     let own = records.all("Dialect").find(|own| own.text("name") == name);
     let kinds = [
@@ -32,17 +29,14 @@ pub fn read(json: &[u8], name: &str, dialect: &mut Dialect) -> Result<(), String
     }
     let full_name = |op: Record| format!("{name}.{}", op.text("opName"));
     for &op in &ops {
-        let mut traits = Vec::new();
-        flatten_traits(op.list("traits"), &mut traits);
+        let traits = op.traits();
         let has = |wanted: &str| traits.iter().any(|found| found.names().any(|name| name == wanted));
         let segments = [("AttrSizedOperandSegments", Part::Operand), ("AttrSizedResultSegments", Part::Result)];
         let segmented = segments.into_iter().filter(|(name, _)| has(name)).map(|(_, part)| part).collect();
         let terminator = traits.iter().find_map(|found| {
             let class = found.text("trait").strip_prefix("SingleBlockImplicitTerminator<")?.split('>').next()?;
             let class = class.rsplit("::").next()?;
-            let has_class =
-                |op: &&Record| op.text("!name").split_once('_').map_or(op.text("!name"), |name| name.1) == class;
-            ops.iter().find(has_class).map(|&op| full_name(op))
+            ops.iter().find(|op| op.class() == class).map(|&op| full_name(op))
         });
         let mut definition = OpDefinition {
             name: full_name(op),
@@ -58,99 +52,6 @@ pub fn read(json: &[u8], name: &str, dialect: &mut Dialect) -> Result<(), String
             .traits
             .extend(traits.iter().flat_map(|found| found.names().map(|name| (name.to_owned(), found.identity(name)))));
         dialect.ops.insert(full_name(op), Arc::new(definition));
-    }
-    Ok(())
-}
-
-/// Every record of a dump. Most are never looked at, so each is parsed on first use.
-struct Records<'a>(HashMap<String, (&'a RawValue, std::cell::OnceCell<Value>)>);
-
-/// One record. A record that does not exist reads as one without fields.
-#[derive(Clone, Copy)]
-struct Record<'a> {
-    value: &'a Value,
-    all: &'a Records<'a>,
-}
-
-impl<'a> Records<'a> {
-    fn all(&'a self, class: &str) -> impl Iterator<Item = Record<'a>> {
-        let names = self.named("!instanceof").value[class].as_array().into_iter().flatten();
-        names.map(|name| self.named(name.as_str().unwrap_or_default()))
-    }
-
-    /// The records of a class whose `field` is the dialect of this name.
-    fn instances(&'a self, class: &str, field: &str, dialect: &str) -> Vec<Record<'a>> {
-        self.all(class).filter(|found| found.record(field).text("name") == dialect).collect()
-    }
-
-    fn named(&'a self, name: &str) -> Record<'a> {
-        let value = match self.0.get(name) {
-            Some((text, parsed)) => parsed.get_or_init(|| serde_json::from_str(text.get()).unwrap_or_default()),
-            None => &Value::Null,
-        };
-        Record { value, all: self }
-    }
-}
-
-impl<'a> Record<'a> {
-    fn text(self, field: &str) -> &'a str {
-        self.value[field].as_str().unwrap_or_default().trim()
-    }
-
-    fn number(self, field: &str) -> i64 {
-        self.value[field].as_i64().unwrap_or_default()
-    }
-
-    fn follow(self, reference: &Value) -> Record<'a> {
-        self.all.named(reference["def"].as_str().unwrap_or_default())
-    }
-
-    fn record(self, field: &str) -> Record<'a> {
-        self.follow(&self.value[field])
-    }
-
-    fn list(self, field: &str) -> Vec<Record<'a>> {
-        self.value[field].as_array().into_iter().flatten().map(|item| self.follow(item)).collect()
-    }
-
-    /// The constraints of a dag such as `(ins A:$a, B)`, with their names.
-    fn dag(self, field: &str) -> impl Iterator<Item = (Record<'a>, Option<&'a str>)> {
-        self.value[field]["args"].as_array().into_iter().flatten().map(move |argument| {
-            let record = self.follow(&argument[0]);
-            (if record.is("OpVariable") { record.record("constraint") } else { record }, argument[1].as_str())
-        })
-    }
-
-    fn is(self, class: &str) -> bool {
-        self.value["!superclasses"].as_array().is_some_and(|classes| classes.iter().any(|own| own == class))
-    }
-
-    /// The C++ name by which a running MLIR knows a trait or an interface, if `name` says no more than that.
-    fn identity(self, name: &str) -> Option<String> {
-        let namespace = self.text("cppNamespace").trim_start_matches("::");
-        match self.text("cppInterfaceName") {
-            "" if self.is("NativeTrait") && !self.text("trait").contains('<') => {
-                Some(format!("{namespace}::{}<Empty>", self.text("trait")))
-            }
-            interface if !interface.is_empty() && (name == interface || !self.is("SideEffectsTraitBase")) => {
-                Some(format!("{namespace}::{interface}"))
-            }
-            _ => None,
-        }
-    }
-
-    /// The names by which a trait or an interface is known.
-    fn names(self) -> impl Iterator<Item = &'a str> {
-        let own = if self.value["!anonymous"] == true { "" } else { self.text("!name") };
-        [own, self.text("trait"), self.text("cppInterfaceName")].into_iter().filter(|name| !name.is_empty())
-    }
-}
-
-fn flatten_traits<'a>(traits: Vec<Record<'a>>, flat: &mut Vec<Record<'a>>) {
-    for found in traits {
-        flat.push(found);
-        flatten_traits(found.list("traits"), flat);
-        flatten_traits(found.list("baseInterfaces"), flat);
     }
 }
 
@@ -182,10 +83,29 @@ fn fields(op: Record, dialect: &str, enums: &mut Vec<Enum>) -> Vec<Field> {
                 }
                 .record("predicate"),
             );
-            fields.push(Field { name, kind, guard: is_unguarded.then_some(kinds) });
+            fields.push(Field { name, kind, guard: is_unguarded.then_some(kinds), default: default(constraint, kind) });
         }
     }
     fields
+}
+
+/// The default of an attribute as MLIR spells it, if C++ spells it as a float, a string or a list of integers.
+fn default(constraint: Record, kind: FieldKind) -> Option<String> {
+    let code = constraint.text("defaultValue");
+    let items = code.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).map(str::trim);
+    let items = items.filter(|items| items.chars().all(|letter| "0123456789-, ".contains(letter)));
+    let array =
+        |element: &str| Some(format!("array<{element}{}{}>", if items?.is_empty() { "" } else { ": " }, items?));
+    match kind.attribute()? {
+        (Codec::FloatAttr(Scalar::F(width)), 0, _) => {
+            Some(format!("{:.17e} : f{width}", code.trim_end_matches('f').parse::<f64>().ok()?))
+        }
+        (Codec::StrAttr, 0, _) => (code.starts_with('"') && code.ends_with('"')).then(|| code.into()),
+        (Codec::I32Array, 0, _) => array("i32"),
+        (Codec::I64Array, 0, _) => array("i64"),
+        (Codec::IntAttr(_), 1, _) => Some(format!("[{}]", items?)),
+        _ => None,
+    }
 }
 
 /// The kinds of type that a predicate may hold for, and whether MLIR's code for it takes any type for a vector.
@@ -256,7 +176,7 @@ fn results(op: Record, schema: &OpDefinition, traits: &[Record]) -> Results {
     let has_regions = schema.parts(Part::Region).next().is_some();
     let is_declared = has("InferTypeOpInterface");
     // MLIR's generator writes the inference only in files that include the interface.
-    let is_generated = op.all.0.contains_key("InferTypeOpInterface")
+    let is_generated = op.all.named("InferTypeOpInterface").is("Trait")
         && !has("SameOperandsAndResultType")
         && op.dag("results").all(is_known);
     match () {
@@ -352,7 +272,7 @@ fn int_enum(record: Record, dialect: &str, enums: &mut Vec<Enum>) -> Codec {
     Codec::IntEnum(enumeration(record, Default::default(), dialect, enums), Scalar::I(record.number("bitwidth") as u32))
 }
 
-fn enumeration(record: Record, spelling: (String, String), dialect: &str, enums: &mut Vec<Enum>) -> usize {
+pub fn enumeration(record: Record, spelling: (String, String), dialect: &str, enums: &mut Vec<Enum>) -> usize {
     // Dialects share enums, such as `arith.FastMathFlags`, so one is named after its home.
     let home = record.text("cppNamespace").rsplit("::").next().unwrap_or_default().to_lowercase();
     let home = if super::installed_dialects().contains(&home.as_str()) { &home } else { dialect };

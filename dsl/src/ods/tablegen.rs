@@ -1,4 +1,4 @@
-//! Runs the installed `llvm-tblgen`.
+//! Runs the installed `llvm-tblgen` and `mlir-tblgen`.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -8,9 +8,15 @@ use std::process::{Command, Output, Stdio};
 
 /// Runs TableGen with `input` on its standard input.
 pub fn run(arguments: &[&OsStr], folders: &[PathBuf], input: &str) -> Result<Output, String> {
+    run_tool("llvm-tblgen", arguments, folders, input)
+}
+
+fn run_tool(tool: &str, arguments: &[&OsStr], folders: &[PathBuf], input: &str) -> Result<Output, String> {
     let prefix = super::mlir_prefix()?;
-    let tool = prefix.join("bin/llvm-tblgen");
+    let tool = prefix.join("bin").join(tool);
     let mut command = Command::new(&tool);
+    // TableGen looks for an include in its working folder first. All paths here are absolute.
+    command.current_dir(prefix.join("bin"));
     for folder in folders.iter().chain([&prefix.join("include")]) {
         command.arg("-I").arg(folder);
     }
@@ -32,10 +38,38 @@ fn rejection(file: &Path, output: &Output) -> String {
     format!("TableGen rejects `{}`:\n{}", file.display(), String::from_utf8_lossy(&output.stderr).trim_end())
 }
 
-/// The records of a user's file, as JSON. Each file of the user's that TableGen reads is added to `inputs`.
+/// A file of the user's that TableGen has accepted.
+pub struct Accepted {
+    /// Its records.
+    pub json: Vec<u8>,
+    /// It, and then the user's files that it includes.
+    pub own: Vec<PathBuf>,
+    /// The installed files that it includes.
+    pub installed: Vec<PathBuf>,
+    folders: Vec<PathBuf>,
+    _copies: tempfile::TempDir,
+}
+
+impl Accepted {
+    /// What one of MLIR's generators makes of one of the files.
+    pub fn generate(&self, file: &Path, flags: &[&str]) -> Result<String, String> {
+        let arguments = Vec::from_iter(flags.iter().map(OsStr::new).chain([file.as_os_str()]));
+        let output = run_tool("mlir-tblgen", &arguments, &self.folders, "")?;
+        let text = String::from_utf8_lossy(&output.stdout).replace("\r\n", "\n");
+        if output.status.success() { Ok(text) } else { Err(rejection(file, &output)) }
+    }
+}
+
+/// The files that a list of dependencies for `make` names. All their paths are absolute.
+pub fn dependencies(list: &str) -> impl Iterator<Item = PathBuf> {
+    let path = |rest: &str| rest.trim_end_matches([' ', '\\', '\n']).replace("\\ ", " ").replace("\\#", "#");
+    list.split(" /").skip(1).map(move |rest| Path::new("/").join(path(rest)))
+}
+
+/// Reads a file of the user's. Each file of the user's that TableGen reads is added to `inputs`.
 ///
 /// TableGen stops at a byte-order mark. Such a file gets a copy without it, in a folder that is searched first.
-pub fn own_records(file: &Path, includes: &[PathBuf], inputs: &mut Vec<PathBuf>) -> Result<Vec<u8>, String> {
+pub fn accept(file: &Path, includes: &[PathBuf], inputs: &mut Vec<PathBuf>) -> Result<Accepted, String> {
     let cannot_read = |error: io::Error| format!("cannot read `{}`: {error}", file.display());
     inputs.push(fs::canonicalize(file).map_err(cannot_read)?);
     let (scratch, mut root) = (tempfile::tempdir().map_err(cannot_read)?, path::absolute(file).map_err(cannot_read)?);
@@ -53,11 +87,17 @@ pub fn own_records(file: &Path, includes: &[PathBuf], inputs: &mut Vec<PathBuf>)
         ];
         let output = run(&flags, &folders, "")?;
         if output.status.success() {
-            let (read, installed) = (fs::read_to_string(&list).map_err(cannot_read)?, super::mlir_prefix()?);
-            let read = read.trim_end().split(" /").skip(1).map(|rest| Path::new("/").join(rest));
-            inputs
-                .extend(read.filter(|path| !path.starts_with(&copies) && !path.starts_with(installed.join("include"))));
-            return fs::read(&json).map_err(cannot_read);
+            let (read, home) = (fs::read_to_string(&list).map_err(cannot_read)?, super::mlir_prefix()?.join("include"));
+            let (installed, mut own): (Vec<_>, Vec<_>) = dependencies(&read).partition(|path| path.starts_with(&home));
+            inputs.extend(own.iter().filter(|path| !path.starts_with(&copies)).cloned());
+            own.insert(0, root);
+            return Ok(Accepted {
+                json: fs::read(&json).map_err(cannot_read)?,
+                own,
+                installed,
+                folders,
+                _copies: scratch,
+            });
         }
         let complaint = String::from_utf8_lossy(&output.stderr);
         let marked = complaint.lines().find_map(|line| Some(Path::new(line.split_once(":1:1: error")?.0)));

@@ -8,7 +8,7 @@ macro_rules! texts {
     };
 }
 
-texts!("lists" "maps" "numbers" "floats" "types" "attributes" "affine" "ir" "locations" "building" "conversion" "intrinsics");
+texts!("lists" "maps" "numbers" "floats" "types" "attributes" "affine" "ir" "locations" "building" "conversion" "forms" "intrinsics");
 
 pub(crate) const COUNT: usize = TEXTS.len();
 

@@ -4,7 +4,7 @@ mod code;
 mod items;
 mod names;
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::quote;
 
 use self::items::Generator;
@@ -23,7 +23,7 @@ pub fn generate(program: &Program) -> TokenStream {
     let (items, tables) = (generator.items(), program.tables.borrow_dependent());
     let (entries, passes) =
         (&generator.functions[..tables.rules.len()], tables.passes.iter().map(|pass| pass_function(pass.name)));
-    let tables = data(tables);
+    let (tables, library) = (data(tables), Literal::byte_string(&program.library));
     quote! {
         /// The compiled rules, from which their passes and rewrite patterns are made.
         #[allow(unused, unreachable_code, nonstandard_style, clippy::all, clippy::pedantic, clippy::nursery)]
@@ -34,7 +34,7 @@ pub fn generate(program: &Program) -> TokenStream {
                 use rt::tables::*;
                 #tables
             };
-            rt::compiled(&TABLES, &[#(|__root, cx| #entries(rt::unpack(__root), cx)),*])
+            rt::compiled(&TABLES, &[#(|__root, cx| #entries(rt::unpack(__root), cx)),*], #library)
         }
         #(#passes)*
     }

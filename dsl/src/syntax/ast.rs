@@ -59,11 +59,17 @@ pub enum Naming {
     Glob,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct UseDialect {
     pub names: Vec<Text>,
     pub file: Option<Text>,
     pub includes: Vec<Text>,
+    /// Whether a plugin or the program's C++ registers it.
+    pub is_extern: bool,
+    /// Files of C++.
+    pub code: Vec<Text>,
+    /// Rules and groups for `--canonicalize`.
+    pub canonical: Vec<Text>,
 }
 
 #[derive(Debug)]

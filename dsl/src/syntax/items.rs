@@ -83,13 +83,21 @@ impl Reader<'_> {
     }
 
     fn use_dialect(&self, mut parts: Children) -> Parsed<ItemKind> {
-        let names = self.names(&mut parts);
-        let paths: Vec<Text> = parts.flat_map(children).map(|path| self.plain_string(path)).collect::<Parsed<_>>()?;
-        if let (Some(second), Some(_)) = (names.get(1), paths.first()) {
+        let mut item = ast::UseDialect { names: self.names(&mut parts), ..Default::default() };
+        let strings = |pair: Pair| children(pair).map(|path| self.plain_string(path)).collect::<Parsed<Vec<Text>>>();
+        for part in parts.flat_map(children) {
+            match part.as_rule() {
+                Rule::include_folders => item.includes = strings(part)?,
+                Rule::own_code => item.code = strings(part)?,
+                Rule::canonical_rules => item.canonical = children(part).map(|name| self.name(name)).collect(),
+                Rule::extern_word => item.is_extern = true,
+                _ => item.file = Some(self.plain_string(part)?),
+            }
+        }
+        if let (Some(second), Some(_)) = (item.names.get(1), &item.file) {
             return Err(error(second.span, "a `use dialect` with a file names one dialect"));
         }
-        let mut paths = paths.into_iter();
-        Ok(ItemKind::UseDialect(ast::UseDialect { names, file: paths.next(), includes: paths.collect() }))
+        Ok(ItemKind::UseDialect(item))
     }
 
     fn member(&self, pair: Pair) -> Member {

@@ -8,7 +8,7 @@ use meliorate_tables::{Absence, Arity, Codec, Driver, FieldKind, OptionKind, Par
 
 use super::{Clause, Expr, HIDEABLE, OpSet, Pattern, RESERVED, Ty};
 use crate::base::Span;
-use crate::ods::{Enum, OpDefinition};
+use crate::ods::{Enum, FormDefinition, OpDefinition};
 use crate::resolve::{FamilyId, FunctionId, OptionId, PassId, RecordId, Reference, RuleId};
 use crate::syntax::ast::{Role, RuleKind, Text};
 
@@ -29,8 +29,23 @@ pub struct Program {
     pub rules: ArenaMap<RuleId, Rule>,
     pub passes: ArenaMap<PassId, Pass>,
     pub locals: Arena<Local>,
+    /// Their parameters refer to `enums`.
+    pub forms: Vec<FormDefinition>,
+    pub own_dialects: Vec<OwnDialect>,
+    /// The shared library that registers those.
+    pub library: Vec<u8>,
     /// Each use of a name.
     pub references: Vec<Reference>,
+}
+
+/// As [`meliorate_tables::OwnDialect`].
+#[derive(Default)]
+pub struct OwnDialect {
+    pub name: String,
+    /// Whether the library has it.
+    pub is_built: bool,
+    pub canonical: Vec<RuleId>,
+    pub verifiers: Vec<RuleId>,
 }
 
 pub struct Local {
@@ -75,6 +90,8 @@ pub enum FunctionBody {
     View(Pattern, Vec<Clause>, Vec<Expr>),
     /// Its position among the built-ins, its name in the runtime, and the words for its effects.
     Builtin(usize, String, Vec<String>),
+    /// It makes, or takes apart, the type or attribute at this position of the forms.
+    Form(usize),
     /// The Rust types of its parameters and of its result.
     Extern(Vec<String>, String),
 }

@@ -71,7 +71,9 @@ impl Reader<'_> {
             Codec::TextEnum(id) => self
                 .cases
                 .entry((id, stored))
-                .or_insert_with(|| read_case(&self.tables.enums[id], stored))
+                .or_insert_with(|| {
+                    cases_in(&self.tables.enums[id], &stored.to_string(), self.tables.enums[id].spelling.0)
+                })
                 .map(Val::Int),
         })
     }
@@ -114,16 +116,16 @@ pub fn encode(setup: &Setup, codec: Codec, depth: u8, value: Val) -> Done<Attr> 
     or_fault("make an attribute", made)
 }
 
-/// The case that a dialect attribute holds. Its spelling starts with its dialect and its mnemonic.
-fn read_case(of: &Enum, stored: Attr) -> Option<i64> {
+/// The case or the flags that a text spells after the words of `head`.
+pub fn cases_in(of: &Enum, text: &str, head: &str) -> Option<i64> {
     let words = |text: &str| -> Vec<String> {
         text.split(|letter: char| "#<>.,| \"()=".contains(letter))
             .filter(|word| !word.is_empty())
             .map(String::from)
             .collect()
     };
-    let found = words(&stored.to_string());
-    let cases = found.strip_prefix(&words(of.spelling.0)[..])?;
+    let found = words(text);
+    let cases = found.strip_prefix(&words(head)[..])?;
     match of.separator {
         Some(_) => {
             cases.iter().try_fold(0, |flags, word| Some(flags | of.cases.iter().find(|(_, text, _)| text == word)?.2))

@@ -7,7 +7,7 @@ use std::ops::Range;
 use meliorate_tables::{Absence, Arity, Codec, FieldKind, OpId, OpSchema, Part, Tables};
 use rustc_hash::FxHashMap;
 
-pub use self::codec::{case_text, encode};
+pub use self::codec::{case_text, cases_in, encode};
 use crate::mlir::{Attr, AttributeSlot, Op, SegmentSlot};
 use crate::value::{Done, Store, Val, describe};
 
@@ -18,6 +18,8 @@ const PARTS: [(Part, &str); 4] =
 struct Access {
     fields: Vec<FieldAccess>,
     lists: [ListAccess; 4],
+    /// What some attributes stand for when they are left out.
+    defaults: Vec<(usize, Attr)>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,7 +64,8 @@ impl Access {
             );
             list.segments = Some((name, op.find_segments(name, list.fixed + list.varying)));
         }
-        Access { fields, lists }
+        let default = |&(field, text): &(usize, &str)| Some((field, op.context().parse_attr(text.as_bytes()).ok()?));
+        Access { fields, lists, defaults: schema.defaults.iter().filter_map(default).collect() }
     }
 }
 
@@ -143,7 +146,9 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn attribute(&mut self, op: Op, id: OpId, field: usize, store: &mut Store) -> Done<Option<Val>> {
         let Some((codec, depth, absence)) = self.tables.ops[id.0].fields[field].1.attribute() else { return Ok(None) };
-        Ok(match (self.stored(op, id, field), absence, codec) {
+        let stored = self.stored(op, id, field);
+        let default = || self.access(op, id).defaults.iter().find(|own| own.0 == field).map(|own| own.1);
+        Ok(match (stored.or_else(default), absence, codec) {
             (Some(stored), ..) => self.decode(codec, depth, stored, store)?,
             (None, Absence::Optional, _) => Some(Val::None),
             (None, Absence::Defaults(number), Codec::UnitAttr | Codec::BoolAttr) => Some((number != 0).into()),

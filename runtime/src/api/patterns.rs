@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use indexmap::IndexSet;
-use melior::RewritePatternSet;
+use melior::{RewritePattern, RewritePatternSet};
 use meliorate_tables::{Driver, RuleId};
 use self_cell::self_cell;
 
@@ -24,9 +24,9 @@ impl Rules {
     /// both. A fault in a rule is an error diagnostic, and leaves the op as it was. It fails for a rule that matches
     /// any op, because a melior pattern names its root.
     pub fn add_patterns(&self, context: &melior::Context, set: &RewritePatternSet) -> Result<(), Error> {
-        let options = OptionValue::all(self.tables(), &[]).map_err(Error)?;
-        let rules = (0..self.tables().rules.len()).filter(|&rule| self.tables().rules[rule].stands_alone);
-        Patterns::new(self, None, Settings { options, ..Settings::default() }).add(rules.collect(), context, set)
+        let rules =
+            Vec::from_iter((0..self.tables().rules.len()).filter(|&rule| self.tables().rules[rule].stands_alone));
+        Patterns::standing_alone(self).of(&rules, context).map(|all| all.into_iter().for_each(|own| set.add(own)))
     }
 
     /// Adds the rules of a pass, with options as for [`Rules::pass`], to a set of patterns.
@@ -49,7 +49,9 @@ impl Rules {
         match stage.driver {
             Driver::Retype => refuse("`retype` changes whole groups of values at once"),
             Driver::Verify => refuse("`verify` rewrites nothing"),
-            _ => Patterns::new(self, Some(index), settings).add(stage.rules.to_vec(), context, set),
+            _ => Patterns::new(self, Some(index), settings)
+                .of(stage.rules, context)
+                .map(|all| all.into_iter().for_each(|own| set.add(own))),
         }
     }
 }
@@ -71,7 +73,7 @@ self_cell!(
 );
 
 /// What the patterns of one set share.
-struct Patterns {
+pub(super) struct Patterns {
     rules: Rules,
     pass: Option<usize>,
     settings: Settings,
@@ -85,12 +87,14 @@ impl Patterns {
         Arc::new(Patterns { rules: rules.clone(), pass, settings, idle: Mutex::default() })
     }
 
-    fn add(
-        self: Arc<Self>,
-        rules: Vec<RuleId>,
-        context: &melior::Context,
-        set: &RewritePatternSet,
-    ) -> Result<(), Error> {
+    /// For rules without a pass, whose options have their defaults.
+    pub fn standing_alone(rules: &Rules) -> Arc<Patterns> {
+        let options = OptionValue::all(rules.tables(), &[]).expect("the defaults are checked");
+        Patterns::new(rules, None, Settings { options, ..Settings::default() })
+    }
+
+    /// The patterns of some rules.
+    pub fn of(self: Arc<Self>, rules: &[RuleId], context: &melior::Context) -> Result<Vec<RewritePattern>, Error> {
         let (tables, raw) = (self.rules.tables(), Context::from(context));
         if let Some(rule) = rules.iter().map(|&rule| &tables.rules[rule]).find(|rule| rule.roots.is_none()) {
             return Err(Error(format!(
@@ -100,11 +104,12 @@ impl Patterns {
         }
         tables.dialects.iter().for_each(|dialect| raw.load_dialect(dialect));
         let having = |name: &str| raw.registered_ops(Some(TraitId::named(name)));
-        let add = |root: &str, benefit: u16, rule: Option<RuleId>| {
+        let mut all = Vec::new();
+        let mut add = |root: &str, benefit: u16, rule: Option<RuleId>| {
             let patterns = self.clone();
-            set.add(mlir::rewrite_pattern(context, root, benefit, move |op, driver| patterns.apply(rule, op, driver)));
+            all.push(mlir::rewrite_pattern(context, root, benefit, move |op, driver| patterns.apply(rule, op, driver)));
         };
-        for (id, rule) in rules.into_iter().map(|id| (id, &tables.rules[id])) {
+        for (id, rule) in rules.iter().map(|&id| (id, &tables.rules[id])) {
             let named = rule.roots.iter().flat_map(|roots| roots.ops).map(|op| tables.ops[op.0].name.to_owned());
             let open = rule.roots.iter().flat_map(|roots| roots.traits).flat_map(|&own| having(tables.traits[own]));
             IndexSet::<String>::from_iter(named.chain(open)).iter().for_each(|root| add(root, rule.benefit, Some(id)));
@@ -112,7 +117,7 @@ impl Patterns {
         if self.pass.is_some_and(|pass| tables.passes[pass].stages[0].signatures) {
             BTreeSet::from_iter(CARRIERS.into_iter().flat_map(having)).iter().for_each(|root| add(root, 0, None));
         }
-        Ok(())
+        Ok(all)
     }
 
     fn session(&self, anchor: Op) -> Session {
@@ -135,33 +140,42 @@ impl Patterns {
         })
     }
 
-    /// Applies a rule, or else `signatures`.
-    fn apply(&self, rule: Option<RuleId>, op: Op, driver: PatternRewriter) -> bool {
+    /// Does some work on an op.
+    pub fn with_session(&self, op: Op, work: impl FnOnce(&mut Cx) -> bool) -> bool {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         // What a session remembers depends on the data layout, which the nearest module gives.
         let anchor = op.ancestors().skip(1).find(|op| op.has(Trait::DataLayout)).unwrap_or(op);
         let identity = (anchor, anchor.discardable_attributes());
         let kept = idle().pop().filter(|(own, _)| *own == identity);
         let mut session = kept.map_or_else(|| self.session(anchor), |(_, session)| session);
-        let is_changed = session.with_dependent_mut(|_, cx| {
+        let result = session.with_dependent_mut(|_, cx| {
             cx.begin(op);
+            let result = work(cx);
+            // Others may change the symbols.
+            cx.rewriter.symbols.forget_tables();
+            result
+        });
+        idle().push((identity, session));
+        result
+    }
+
+    /// Applies a rule, or else `signatures`.
+    fn apply(&self, rule: Option<RuleId>, op: Op, driver: PatternRewriter) -> bool {
+        self.with_session(op, |cx| {
             cx.rewriter.start();
             cx.rewriter.driver = Some(driver);
             let is_changed = cx
                 .guarded(|cx| rewrite(cx, rule, op))
                 .unwrap_or_else(|| !cx.rewriter.undo(|op| cx.converter.forget(op)));
-            // The driver owns the casts that it was told of, and other patterns may change the symbols.
+            // The driver owns the casts that it was told of.
             if is_changed {
                 cx.converter.casts.clear();
             }
             cx.converter.reconcile(&mut cx.rewriter);
             cx.rewriter.free_erased();
-            cx.rewriter.symbols.forget_tables();
             report::emit(cx.reporter.findings.drain(..));
             is_changed
-        });
-        idle().push((identity, session));
-        is_changed
+        })
     }
 }
 

@@ -66,19 +66,23 @@ pub fn with_code(code: Arc<dyn Code>) -> Rules {
 type Entries = &'static [fn(Val, &mut Cx) -> Done<Val>];
 
 /// The rules of generated code, which has a function for each.
-pub fn compiled(tables: &'static Tables, entries: Entries) -> Rules {
-    struct Compiled(&'static Tables<'static>, Entries);
+pub fn compiled(tables: &'static Tables, entries: Entries, library: &'static [u8]) -> Rules {
+    struct Compiled(&'static Tables<'static>, Entries, &'static [u8]);
 
     impl Code for Compiled {
         fn tables(&self) -> &Tables<'_> {
             self.0
         }
 
+        fn library(&self) -> &[u8] {
+            self.2
+        }
+
         fn run(&self, rule: RuleId, subject: Val, cx: &mut Cx) -> Done<Val> {
             self.1[rule](subject, cx)
         }
     }
-    with_code(Arc::new(Compiled(tables, entries)))
+    with_code(Arc::new(Compiled(tables, entries, library)))
 }
 
 /// A pass that the checker has seen, with the defaults that it has checked.

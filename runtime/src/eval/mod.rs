@@ -30,6 +30,8 @@ use crate::value::{Done, Store, Val};
 pub trait Code: Send + Sync {
     /// The tables.
     fn tables(&self) -> &Tables<'_>;
+    /// The shared library that registers the tables' own dialects.
+    fn library(&self) -> &[u8];
     /// Runs the rule at this index of the tables on an op or a type.
     fn run(&self, rule: RuleId, subject: Val, cx: &mut Cx) -> Done<Val>;
 }

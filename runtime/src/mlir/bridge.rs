@@ -243,4 +243,8 @@ unsafe extern "C" {
         input: Slice<u8>,
         output: Slice<u8>,
     ) -> bool;
+
+    pub safe fn meliorate_is_shared() -> bool;
+    pub fn meliorate_load_dialects(path: Slice<u8>, registry: MlirDialectRegistry, complain: Sink<Slice<u8>>);
+    pub fn meliorate_append_registry(from: MlirDialectRegistry, to: MlirDialectRegistry);
 }

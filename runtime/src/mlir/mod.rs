@@ -33,6 +33,7 @@ mod block;
 mod bridge;
 mod composites;
 mod context;
+pub mod dialects;
 mod direct;
 mod heap;
 mod interop;

@@ -1,5 +1,6 @@
 //! A pass's fixed data and options.
 
+pub mod formats;
 pub mod options;
 mod selector;
 mod setup;

@@ -103,7 +103,16 @@ impl Tool {
         let observer = observer.or(has("rule-stats").then(Observer::new));
         self.register(observer.as_ref())?;
 
-        let succeeded = run_to_output(&CommandLine::parse(words.leak(), &self.registry));
+        if has("load-dialect-plugin") || has("load-pass-plugin") {
+            mlir::dialects::require_shared_mlir()
+                .map_err(|problem| format!("error: cannot load a plugin: {problem}"))?;
+        }
+        // Plugins are loaded as the command line is parsed, so theirs take the place of generated dialects.
+        let command = CommandLine::parse(words.leak(), &self.registry);
+        for error in self.rules.iter().rev().filter_map(|rules| rules.register_dialects(&self.registry).err()) {
+            eprintln!("warning: {error}");
+        }
+        let succeeded = run_to_output(&command);
         if let Some(observer) = observer.filter(|_| has("rule-stats")) {
             eprint!("{}", observer.statistics());
         }

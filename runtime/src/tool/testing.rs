@@ -47,6 +47,7 @@ pub struct Case {
     /// Where it is.
     pub path: PathBuf,
     text: String,
+    plugins: Vec<PathBuf>,
 }
 
 /// Gives the rules for one `// run:` line, from the files that its `--rules` flags name.
@@ -57,7 +58,12 @@ const NO_VERIFIER: &str = "mlir-very-unsafe-disable-verifier-on-parsing";
 impl Case {
     /// A case as if `text` were the content of the file at `path`.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Case {
-        Case { path: path.into(), text: text.into() }
+        Case { path: path.into(), text: text.into(), plugins: Vec::new() }
+    }
+
+    /// This case, with the dialects of some plugins besides those that its `--load-dialect-plugin` flags name.
+    pub fn with_plugins(self, plugins: &[PathBuf]) -> Case {
+        Case { plugins: plugins.into(), ..self }
     }
 
     /// The cases in a folder and below it, by name. An `.mlir` file without a `// run:` line is an error,
@@ -68,7 +74,7 @@ impl Case {
             let path = entry.map_err(|error| Error(error.to_string()))?.into_path();
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             if name.ends_with(".mlir") && !name.ends_with(".irdl.mlir") {
-                cases.push(Case { text: read(&path).map_err(Error)?, path });
+                cases.push(Case::new(&path, read(&path).map_err(Error)?));
             }
         }
         if cases.is_empty() {
@@ -99,8 +105,8 @@ impl Case {
     }
 
     fn run_line(&self, line: &str, rules: RuleSource) -> Result<String, String> {
-        let context = melior::Context::new();
-        context.append_dialect_registry(&crate::registry());
+        let (context, registry) = (melior::Context::new(), crate::registry());
+        context.append_dialect_registry(&registry);
         context.set_allow_unregistered_dialects(true);
         let log = Arc::new(Mutex::new(String::new()));
         let shared = log.clone();
@@ -111,6 +117,7 @@ impl Case {
         let logged = || log.lock().unwrap_or_else(PoisonError::into_inner).clone();
 
         let (mut files, mut passes, mut verifies) = (Vec::new(), Vec::new(), true);
+        let mut plugins = self.plugins.clone();
         let mut words = shlex::split(line).ok_or("a quote in this line never ends")?.into_iter();
         while let Some(word) = words.next() {
             let flag = word.strip_prefix("--").ok_or_else(|| format!("expected a flag, found `{word}`"))?;
@@ -124,6 +131,7 @@ impl Case {
             };
             match name {
                 "rules" => files.push(file()),
+                "load-dialect-plugin" => plugins.push(file()),
                 "irdl-file" => {
                     let module = Module::parse(&context, &read(&file())?).filter(melior::utility::load_irdl_dialects);
                     module.ok_or_else(|| format!("cannot load the IRDL file:\n{}", logged()))?;
@@ -136,6 +144,12 @@ impl Case {
         let manager = PassManager::new(&context);
         manager.enable_verifier(verifies);
         let rules = rules(&files)?;
+        plugins.iter().try_for_each(|plugin| crate::load_dialect_plugin(plugin, &registry)).map_err(|error| error.0)?;
+        // With a static MLIR, the ops stay unregistered.
+        if mlir::dialects::require_shared_mlir().is_ok() {
+            rules.iter().rev().try_for_each(|rules| rules.register_dialects(&registry)).map_err(|error| error.0)?;
+        }
+        context.append_dialect_registry(&registry);
         passes.iter().try_for_each(|(name, options)| add_pass(&manager, &rules, name, options))?;
 
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();

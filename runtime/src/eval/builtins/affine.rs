@@ -145,3 +145,11 @@ kinds! {
 }
 
 kinds!(match_plus: Plus, match_times: Times, match_floordiv: FloorDiv, match_ceildiv: CeilDiv, match_mod: Mod);
+
+pub fn map_attr(map: AffineMap, _: &mut Cx) -> Done<Attr> {
+    Ok(map.to_attr())
+}
+
+pub fn match_map_attr(attribute: Attr, _: &mut Cx) -> Done<Option<AffineMap>> {
+    Ok(attribute.map())
+}

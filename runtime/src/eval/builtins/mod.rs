@@ -11,6 +11,7 @@ mod building;
 mod control;
 mod conversion;
 mod floats;
+mod forms;
 mod ir;
 mod lists;
 mod locations;
@@ -19,7 +20,7 @@ mod numbers;
 mod text;
 mod types;
 
-pub use self::{affine::*, attributes::*, building::*, control::*, conversion::*, floats::*, ir::*};
+pub use self::{affine::*, attributes::*, building::*, control::*, conversion::*, floats::*, forms::*, ir::*};
 pub use self::{lists::*, locations::*, maps::*, numbers::*, text::*, types::*};
 use super::Cx;
 use crate::mlir::{AffineExpr, AffineMap, Attr, Ieee, Location, Op, Trait, Type, Value};

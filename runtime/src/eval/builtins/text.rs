@@ -77,9 +77,7 @@ pub fn scan<T: Data>(subject: T, texts: List<Str>, kinds: Str, cx: &mut Cx) -> D
     let (texts, kinds) = (Vec::from_iter(texts.iter().map(Str::items)), kinds.items());
     let inner = text.and_then(|text| text.items().strip_prefix(texts[0])?.strip_suffix(texts[texts.len() - 1]));
     let (Some(mut rest), mut holes) = (inner, Vec::new()) else { return Ok(None) };
-    // A hole that holds what text cannot carry is found among the subject's own parts.
-    let parts =
-        whole.map(Attr::parts).filter(|parts| parts.iter().any(|part| part.is_unprintable())).unwrap_or_default();
+    let subject = Subject::new(text.map_or(&[], Str::items), whole);
     for (position, &kind) in kinds.iter().enumerate() {
         cx.store.spend(rest.len())?;
         let mut hole = rest;
@@ -87,13 +85,14 @@ pub fn scan<T: Data>(subject: T, texts: List<Str>, kinds: Str, cx: &mut Cx) -> D
             let Some(end) = find_outside(rest, texts[position + 1]) else { return Ok(None) };
             (hole, rest) = (&rest[..end], &rest[end + texts[position + 1].len()..]);
         }
-        let Some(hole) = read_hole(hole, kind, &parts, cx)? else { return Ok(None) };
+        let Some(hole) = read_hole(hole, kind, &subject, cx)? else { return Ok(None) };
         holes.push(T::unpack(hole));
     }
     cx.store.list(holes).map(Some)
 }
 
-fn find_outside(text: &[u8], wanted: &[u8]) -> Option<usize> {
+/// Where some text first stands outside any brackets or quotes.
+pub(super) fn find_outside(text: &[u8], wanted: &[u8]) -> Option<usize> {
     let (mut depth, mut is_quoted, mut is_escaped) = (0_usize, false, false);
     for (at, &byte) in text.iter().enumerate() {
         if depth == 0 && !is_quoted && text[at..].starts_with(wanted) {
@@ -114,10 +113,24 @@ fn find_outside(text: &[u8], wanted: &[u8]) -> Option<usize> {
     None
 }
 
+/// What holes are read from.
+pub(super) struct Subject<'a> {
+    text: &'a [u8],
+    /// If text cannot carry one of its parts, then all of them, so that holes are found among them.
+    parts: Vec<Attr>,
+}
+
+impl Subject<'_> {
+    pub fn new(text: &[u8], whole: Option<Attr>) -> Subject<'_> {
+        let parts = whole.map(Attr::parts).filter(|parts| parts.iter().any(|part| part.is_unprintable()));
+        Subject { text, parts: parts.unwrap_or_default() }
+    }
+}
+
 /// A capital letter is a list of that kind, separated by commas.
-fn read_hole(text: &[u8], kind: u8, parts: &[Attr], cx: &mut Cx) -> Done<Option<Val>> {
+pub(super) fn read_hole(text: &[u8], kind: u8, subject: &Subject, cx: &mut Cx) -> Done<Option<Val>> {
     let context = cx.setup.context;
-    let own = || parts.iter().copied().find(|part| part.to_string().as_bytes() == text.trim_ascii());
+    let own = || subject.parts.iter().copied().find(|part| part.to_string().as_bytes() == text.trim_ascii());
     Ok(match kind {
         b's' => Some(Val::Str(cx.store.text(text)?)),
         b'i' => {
@@ -128,13 +141,19 @@ fn read_hole(text: &[u8], kind: u8, parts: &[Attr], cx: &mut Cx) -> Done<Option<
                 .transpose()?
                 .map(|number| pack(number, cx))
         }
-        b't' => own().and_then(Attr::held_type).or_else(|| context.parse_type(text.trim_ascii()).ok()).map(Val::Type),
+        b't' => {
+            let parse = |prefix: &[u8]| context.parse_type(&[prefix, text.trim_ascii()].concat()).ok();
+            // Within a type of a dialect such as LLVM, the others stand without that.
+            let short =
+                || parse(subject.text.split_inclusive(|&own| own == b'.').next().filter(|own| own.starts_with(b"!"))?);
+            own().and_then(Attr::held_type).or_else(|| parse(b"")).or_else(short).map(Val::Type)
+        }
         b'a' => own().or_else(|| context.parse_attr(text.trim_ascii()).ok()).map(Val::Attr),
         _ => {
             let (mut rest, mut items) = (text.trim_ascii(), Vec::new());
             while !rest.is_empty() {
                 let end = find_outside(rest, b",").unwrap_or(rest.len());
-                let Some(item) = read_hole(rest[..end].trim_ascii(), kind.to_ascii_lowercase(), parts, cx)? else {
+                let Some(item) = read_hole(rest[..end].trim_ascii(), kind.to_ascii_lowercase(), subject, cx)? else {
                     return Ok(None);
                 };
                 items.push(item);

@@ -1,5 +1,7 @@
 //! The two tools, run as a user runs them, in a folder of their own.
 
+mod dialects;
+
 use std::fs;
 use std::process::Command;
 
@@ -213,6 +215,7 @@ fn ops_of_an_irdl_dialect_are_declared_in_the_rules() {
 #[test]
 fn the_tutorial_shows_what_its_commands_print() {
     let (folder, mut commands) = (Folder(tempfile::tempdir().unwrap()), 0);
+    let example = |name: &str| fs::read_to_string(format!("../examples/toy/{name}")).unwrap();
     let tutorial = fs::read_to_string("../docs/tutorial.md").unwrap();
     for listing in tutorial.split("```").skip(1).step_by(2) {
         let (language, text) = listing.split_once('\n').unwrap();
@@ -222,11 +225,13 @@ fn the_tutorial_shows_what_its_commands_print() {
                 assert_eq!(folder.run(0, first_line.strip_prefix("$ ").unwrap()).trim_end(), rest.trim_end());
                 commands += 1;
             }
-            "rules" | "mlir" => folder.write(first_line.strip_prefix("// ").unwrap(), text),
+            "rust" => assert!(["build.rs", "src/main.rs"].map(example).contains(&text.to_owned())),
+            "rules" | "mlir" | "tablegen" => folder.write(first_line.strip_prefix("// ").unwrap(), text),
             _ => {}
         }
     }
-    assert_eq!((commands, folder.run(0, "meliorate check checks.rules")), (4, String::new()));
+    assert_eq!((commands, folder.run(0, "meliorate check toy.rules")), (4, String::new()));
+    assert!(["Toy.td", "toy.rules"].iter().all(|name| folder.read(name).ends_with(&example(&format!("rules/{name}")))));
 }
 
 #[test]
