@@ -32,6 +32,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     if llvm_config("--assertion-mode")?.trim() == "OFF" {
         build.define("NDEBUG", None);
     }
+    if prefix.join("lib/libMLIRTestDialect.a").exists() {
+        build.define("MLIR_INCLUDE_TESTS", None);
+    }
     let case = |(own, _, test): &(Trait, &str, &str)| format!("case {}: return {test};\n", *own as u32);
     let output = PathBuf::from(env::var_os("OUT_DIR").ok_or("Cargo sets OUT_DIR")?);
     fs::write(output.join("traits.inc"), String::from_iter(TRAITS.iter().map(case)))?;
@@ -59,11 +62,11 @@ fn stand_in_for_libraries(prefix: &Path, output: &Path) -> Result<(), Box<dyn Er
     // Doc tests search the folders in another order.
     fs::write(output.join("libmeliorate_mlir.so"), format!("INPUT(\"{}\")", output.join("libMLIR.so").display()))?;
     println!("cargo::rustc-link-lib=dylib=meliorate_mlir");
-    // Packages have the C API only as archives.
+    // Packages have the C API and the test dialect only as archives.
     let mut archives = String::new();
     for entry in fs::read_dir(prefix.join("lib"))? {
         let name = entry?.file_name().to_string_lossy().into_owned();
-        if name.starts_with("libMLIRCAPI") || name == "libMLIRExecutionEngine.a" {
+        if name.starts_with("libMLIRCAPI") || ["libMLIRExecutionEngine.a", "libMLIRTestDialect.a"].contains(&&*name) {
             archives += &format!("-l:{name} ");
         }
     }

@@ -23,9 +23,12 @@ macro_rules! passes {
 }
 
 passes! {
+    //Y
     linalg_to_loops: "../rules/linalg_to_loops.rules",
+    //X
     memref_to_llvm: "../rules/memref_to_llvm.rules",
     normalize_layouts: "../rules/normalize_layouts.rules",
+    //Z
     simplify_arith: "../rules/simplify_arith.rules",
     sparse_to_runtime: "../rules/sparse_to_runtime.rules",
     sparsify: "../rules/sparsify.rules",

@@ -141,6 +141,10 @@ private:
 
 } // namespace
 
+namespace test {
+void registerTestDialect(DialectRegistry &);
+}
+
 struct Note {
   Location location;
   StringRef message;
@@ -225,6 +229,10 @@ void meliorate_opt_expand(ArrayRef<const char *> arguments, const Sink<StringRef
 // Parses the command line, and gives the names of the input and of the output.
 void meliorate_opt_parse(ArrayRef<char *> arguments, DialectRegistry *registry, const Sink<StringRef> *sink) {
   registerAllGPUToLLVMIRTranslations(*registry);
+#ifdef MLIR_INCLUDE_TESTS
+  // As the mlir-opt of this installation does, so that MLIR's own tests can be run.
+  ::test::registerTestDialect(*registry);
+#endif
   auto [input, output] = registerAndParseCLIOptions(arguments.size(), const_cast<char **>(arguments.data()),
                                                     "MLIR's optimizer driver, with passes written in Meliorate\n", *registry);
   (*sink)(input), (*sink)(output);

@@ -236,6 +236,8 @@ pub enum Slot<'a> {
     Successors(usize),
     /// One or more result types.
     ResultTypes,
+    /// A list with an item for each region besides those of the builder.
+    MoreRegions,
     /// The op whose other attributes, and whose regions, are copied.
     Original,
 }

@@ -61,6 +61,8 @@ pub struct Stage<'a> {
     pub open_rules: &'a [RuleId],
     /// Dialects and ops that must not be left.
     pub illegal: &'a [&'a str],
+    /// If there are any, the only dialects and ops that may be left.
+    pub legal: &'a [&'a str],
     /// Dialects and ops within which those may be left all the same.
     pub legal_within: &'a [&'a str],
     /// Whether the types of functions, calls, branches and regions are converted too.

@@ -44,8 +44,8 @@ impl Inferrer<'_> {
             }
         }
         let regions = definition.parts(Part::Region).count();
-        if let Some(extra) =
-            call.regions.get(regions).filter(|_| definition.parts(Part::Region).all(|(_, arity)| arity == Arity::One))
+        let is_variadic = definition.parts(Part::Region).any(|(_, arity)| arity != Arity::One);
+        if let Some(extra) = call.regions.get(regions).filter(|_| !is_variadic)
         {
             self.error(
                 extra.body.span,
@@ -59,10 +59,17 @@ impl Inferrer<'_> {
             .and_then(|own| self.resolve_op(own, name.span));
         let yields = terminator.is_some_and(|op| self.program.ops[op].parts(Part::Operand).next().is_some());
         let region = |region: &ast::Region| {
-            let types = self.parameter_types(region);
+            let list = region.each.as_ref().map(|(_, list)| self.items(list));
+            let is_last = call.regions.last().is_some_and(|last| std::ptr::eq(last, region));
+            if list.is_some() && !(is_last && call.regions.len() >= regions && is_variadic) {
+                self.error(region.body.span, "`do for` is for the regions that an op has any number of, and comes last");
+            }
             self.scoped(|own| {
+                let each = region.each.as_ref().zip(list);
+                let each = each.map(|((item, _), (list, ty))| (own.pattern(item, &ty, Rebinding::Hides), list));
+                let types = own.parameter_types(region);
                 let parameters = own.block_parameters(region, types);
-                Region { parameters, body: own.expect(&region.body, if yields { &Ty::Values } else { &Ty::Unit }) }
+                Region { each, parameters, body: own.expect(&region.body, if yields { &Ty::Values } else { &Ty::Unit }) }
             })
         };
         let regions = call.regions.iter().map(region).collect();
@@ -191,7 +198,7 @@ impl Inferrer<'_> {
                 span,
                 if checked.len() + 1 == blocks.len() { wanted } else { Some(&Ty::Unit) },
             );
-            checked.push((local, Region { parameters, body: Expr { kind, ty: ty.clone(), span } }));
+            checked.push((local, Region { each: None, parameters, body: Expr { kind, ty: ty.clone(), span } }));
         }
         (ExprKind::Branches(head, checked), ty)
     }

@@ -77,8 +77,8 @@ impl Inferrer<'_> {
         let (def, definition) =
             self.items.scopes.lookup(space, name, Place { file: span.file, pass: self.frame.pass })?;
         if def == Def::Ambiguous {
-            let error = Diagnostic::error(span, format!("several passes have a `{name}` of their own"));
-            self.report.add(error.help("to use it outside a pass, define it outside"));
+            let error = Diagnostic::error(span, format!("several passes or groups have a `{name}` of their own"));
+            self.report.add(error.help("to use it outside them, define it outside"));
             return Some(Def::Broken);
         }
         self.refer(span, Target::Item(def, definition));

@@ -54,7 +54,7 @@ impl Inferrer<'_> {
     /// A sequence names passes that stand before it, so it cannot hold itself.
     fn sequence(&mut self, item: &PassItem) -> Vec<PassId> {
         let rules = item.rules.iter().map(|&rule| &self.items.rules[rule].syntax.name);
-        if let Some(extra) = rules.chain(&item.illegal).chain(&item.legal_within).chain(&item.settings).next() {
+        if let Some(extra) = rules.chain(item.legality()).chain(&item.settings).next() {
             self.error(extra.span, "a sequence holds only the passes in its parentheses");
         }
         let mut passes = Vec::new();
@@ -129,7 +129,7 @@ impl Inferrer<'_> {
     }
 
     fn check_settings(&mut self, pass: &PassItem, driver: Driver) {
-        for name in pass.illegal.iter().chain(&pass.legal_within) {
+        for name in pass.legality() {
             self.check_op_or_dialect(name);
         }
         const SETTINGS: [&str; 2] = ["signatures", "sequential"];
@@ -139,7 +139,7 @@ impl Inferrer<'_> {
         }
         let signatures = pass.settings.iter().find(|setting| setting.text == "signatures");
         if let Some(name) =
-            pass.illegal.first().or(pass.legal_within.first()).or(signatures).filter(|_| driver != Driver::Conversion)
+            pass.legality().next().or(signatures).filter(|_| driver != Driver::Conversion)
         {
             self.error(name.span, "`illegal`, `legal` and `signatures` are for the `conversion` driver");
         }

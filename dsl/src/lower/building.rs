@@ -6,7 +6,7 @@ use super::Lowerer;
 use super::reprs::{BLOCK, OP, VALUE, cast};
 use super::tables::op_id;
 use crate::core::{BuildSite, Builders, Code, Repr};
-use crate::typed::{Build, Expr, ExprKind, Label, LocalId, OpId, Region, Statement, Ty};
+use crate::typed::{Build, Expr, ExprKind, Label, LocalId, OpId, Pattern, Region, Statement, Ty};
 
 /// An argument of an op: its name in generated code, its value and its form.
 type Argument = (String, Code, Repr);
@@ -23,7 +23,7 @@ impl<'m> Lowerer<'_, 'm> {
             .map(|op| ("original", op))
             .chain(named)
             .chain(build.results.iter().map(|types| ("types", types)));
-        let arguments = all.map(|(name, value)| self.argument(name, value)).collect();
+        let mut arguments: Vec<Argument> = all.map(|(name, value)| self.argument(name, value)).collect();
         let (repr, op) = (self.repr(ty), build.ops.ops[0]);
         if build.original.is_some() {
             let builders =
@@ -35,10 +35,22 @@ impl<'m> Lowerer<'_, 'm> {
         if build.regions.is_empty() {
             return self.new_op(op, slots, arguments, 0, repr);
         }
-        let (built, mut code) = (self.new_op(op, slots, arguments, build.regions.len(), OP), Vec::new());
+        let (mut code, each) = (Vec::new(), build.regions.last().and_then(|last| last.each.as_ref()));
+        let items = each.map(|(_, list)| {
+            let (name, items, repr) = self.argument("regions", list);
+            let items = self.hold("items", items, repr.clone(), &mut code);
+            slots.push(Slot::MoreRegions);
+            arguments.push((name, items.clone(), repr));
+            items
+        });
+        let built = self.new_op(op, slots, arguments, build.regions.len() - usize::from(each.is_some()), OP);
         let built = self.hold("op", built, OP, &mut code);
         for (position, region) in build.regions.iter().enumerate() {
-            code.push(self.region(built.clone(), position, region, build.terminator));
+            let fill = |own: &mut Self| own.region(built.clone(), position, region, build.terminator);
+            code.push(match (&region.each, &items) {
+                (Some((item, _)), Some(items)) => self.for_every(item, items.clone(), fill),
+                _ => fill(self),
+            });
         }
         let value = if repr == Repr::Unit {
             Code::Unit
@@ -131,7 +143,7 @@ impl<'m> Lowerer<'_, 'm> {
 
     /// Adds the arguments of a new block, and gives each.
     fn block_arguments(&mut self, block: &Code, region: &Region, code: &mut Vec<Code>) -> Vec<Code> {
-        let argument = |(pattern, types): &(crate::typed::Pattern, Expr)| {
+        let argument = |(pattern, types): &(Pattern, Expr)| {
             let (given, repr) = ([block.clone(), self.expression(types)], self.repr(&pattern.ty));
             let added = self.builtin(if types.ty == Ty::Type { "add_argument" } else { "add_arguments" }, [], given);
             self.hold("argument", added, repr, code)
@@ -145,6 +157,15 @@ impl<'m> Lowerer<'_, 'm> {
             .iter()
             .zip(arguments)
             .for_each(|((pattern, _), value)| self.bind_or_fault(pattern, value, pattern.span, code));
+    }
+
+    /// Runs what `body` makes for each item of a list. An item that does not match is a fault.
+    fn for_every(&mut self, pattern: &Pattern, list: Code, body: impl FnOnce(&mut Self) -> Code) -> Code {
+        let (repr, mut code) = (self.repr(&pattern.ty), Vec::new());
+        let item = self.local("item", repr);
+        self.bind_or_fault(pattern, Code::Get(item), pattern.span, &mut code);
+        code.push(body(self));
+        Code::ForEach(item, Box::new([list, Code::after(code, Code::Unit)]))
     }
 
     /// Fills a region. Unless its body ends it, the op's implicit terminator yields the body's value.

@@ -137,6 +137,7 @@ impl<'m> Lowerer<'_, 'm> {
             plans: self.all(plans.into_iter().map(|(plan, roots)| (self.all(roots), plan))),
             open_rules,
             illegal: names(&self.items.passes[id].illegal),
+            legal: names(&self.items.passes[id].legal),
             legal_within: names(&self.items.passes[id].legal_within),
             signatures: stage.signatures,
             sequential: stage.sequential,

@@ -61,6 +61,7 @@ pub struct PassItem {
     /// The rules in its braces.
     pub rules: Vec<RuleId>,
     pub illegal: Vec<Text>,
+    pub legal: Vec<Text>,
     pub legal_within: Vec<Text>,
     pub settings: Vec<Text>,
     /// Whether the program offers it. A private one, or a library's, only serves in sequences.
@@ -75,16 +76,24 @@ pub fn resolve(root: Root, files: &Files, report: &mut Report, inputs: &mut Vec<
     let mut items = Items { scopes, comments, is_partial, ..Items::default() };
     for item in loaded.items {
         let is_own = own.contains(&item.span.file);
-        items.add(item, None, is_own, report);
+        items.add(item, Owner::Namespace, is_own, report);
     }
     items.scopes.close(report);
     items
 }
 
+impl PassItem {
+    /// The dialects and ops after `illegal` and `legal`.
+    pub fn legality(&self) -> impl Iterator<Item = &Text> {
+        self.illegal.iter().chain(&self.legal).chain(&self.legal_within)
+    }
+}
+
 impl Items {
     /// It gives the rules that the item is.
-    fn add(&mut self, item: Item, pass: Option<PassId>, is_own: bool, report: &mut Report) -> Vec<RuleId> {
-        let owner = pass.map_or(if item.is_private { Owner::File } else { Owner::Namespace }, Owner::Pass);
+    fn add(&mut self, item: Item, around: Owner, is_own: bool, report: &mut Report) -> Vec<RuleId> {
+        let pass = if let Owner::Pass(pass) = around { Some(pass) } else { None };
+        let owner = if item.is_private && pass.is_none() { Owner::File } else { around };
         let (space, name, def) = match item.kind {
             ItemKind::Record(record) => (Space::Type, record.name.clone(), Def::Record(self.records.alloc(record))),
             ItemKind::Enum(own) => (Space::Type, own.name.clone(), Def::Enum(self.enums.alloc(own))),
@@ -112,28 +121,31 @@ impl Items {
                 (Space::Rule, syntax.name.clone(), Def::Group(self.groups.alloc(rules.collect())))
             }
             ItemKind::Group(name, members) => {
+                let rules = members.iter().filter_map(|own| if let ItemKind::Rule(rule) = &own.kind { Some(&rule.name) } else { None });
+                require_distinct(rules.filter(|_| !item.is_private), report);
                 let rules: Vec<RuleId> = members
                     .into_iter()
-                    .flat_map(|member| self.add(Item { is_private: item.is_private, ..member }, None, is_own, report))
+                    .flat_map(|member| self.add(Item { is_private: item.is_private, ..member }, Owner::Group, is_own, report))
                     .collect();
                 rules.iter().for_each(|&rule| self.rules[rule].group = Some(name.span));
                 (Space::Rule, name, Def::Group(self.groups.alloc(rules)))
             }
             ItemKind::Pass(syntax, members) => {
                 let name = Text { text: syntax.name.text.replace('-', "_"), span: syntax.name.span };
-                let (rules, illegal, legal_within, settings) = Default::default();
+                let (rules, illegal, legal, legal_within, settings) = Default::default();
                 let is_offered = is_own && !item.is_private;
                 let id = self.passes.alloc(PassItem {
                     syntax,
                     doc: item.doc,
                     rules,
                     illegal,
+                    legal,
                     legal_within,
                     settings,
                     is_offered,
                 });
                 self.passes[id].rules =
-                    members.into_iter().flat_map(|member| self.add(member, Some(id), is_own, report)).collect();
+                    members.into_iter().flat_map(|member| self.add(member, Owner::Pass(id), is_own, report)).collect();
                 (Space::Pass, name, Def::Pass(id))
             }
             other => {
@@ -150,6 +162,7 @@ impl Items {
             (ItemKind::UseDialect(dialect), _) => self.dialects.push(dialect),
             (ItemKind::Op(op), _) => self.ops.push(op),
             (ItemKind::Illegal(names), Some(pass)) => self.passes[pass].illegal.extend(names),
+            (ItemKind::Legal(names), Some(pass)) => self.passes[pass].legal.extend(names),
             (ItemKind::LegalWithin(names), Some(pass)) => self.passes[pass].legal_within.extend(names),
             (ItemKind::Setting(name), Some(pass)) => self.passes[pass].settings.push(name),
             (ItemKind::Broken(Some(name)), _) => {

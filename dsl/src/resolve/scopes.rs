@@ -37,7 +37,7 @@ pub enum Def {
     Pass(PassId),
     /// An item whose mistake is reported already.
     Broken,
-    /// A name that several passes have.
+    /// A name that several passes or groups have.
     Ambiguous,
 }
 
@@ -74,6 +74,8 @@ pub(super) enum Owner {
     Namespace,
     File,
     Pass(PassId),
+    /// A group of rules. As with a pass, its names are seen outside unless another has them too.
+    Group,
 }
 
 #[derive(Default)]
@@ -102,7 +104,7 @@ impl Scopes {
     pub(super) fn define(&mut self, space: Space, name: &Text, def: Def, owner: Owner, report: &mut Report) {
         self.defined[name.span.file].push((space, name.clone(), def, owner));
         match owner {
-            Owner::Namespace => {}
+            Owner::Namespace | Owner::Group => {}
             Owner::File => insert(&mut self.private[name.span.file], space, name, def, report),
             Owner::Pass(pass) => insert(self.passes.entry(pass).or_default(), space, name, def, report),
         }
@@ -139,7 +141,7 @@ impl Scopes {
         for (space, name, def, owner) in files.iter().rev().flat_map(|&file| &self.defined[file]) {
             match owner {
                 Owner::Namespace => insert(&mut shared, *space, name, *def, report),
-                Owner::Pass(_) => {
+                Owner::Pass(_) | Owner::Group => {
                     let entry = loose.entry(*space).or_default().entry(name.text.clone());
                     entry.and_modify(|(def, _)| *def = Def::Ambiguous).or_insert((*def, name.span));
                 }
@@ -157,7 +159,7 @@ impl Scopes {
             return (other.into_iter().flat_map(|(_, other)| &self.exported[other]).collect(), own);
         }
         let near = at.pass.and_then(|pass| self.passes.get(&pass)).into_iter().chain([&self.private[at.file]]);
-        let opened = module.globs.iter().map(|other| &self.exported[other][0]);
+        let opened = module.globs.iter().flat_map(|other| &self.exported[other]);
         (near.chain(&self.namespaces[&module.namespace]).chain(opened).chain([&self.namespaces[&0][0]]).collect(), name)
     }
 

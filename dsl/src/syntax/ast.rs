@@ -43,6 +43,7 @@ pub enum ItemKind {
     Pass(Pass, Vec<Item>),
     /// These three stand only in a pass.
     Illegal(Vec<Text>),
+    Legal(Vec<Text>),
     LegalWithin(Vec<Text>),
     Setting(Text),
     /// An item with a syntax error, and the name that it seems to define. Without one, it might define any.
@@ -317,6 +318,8 @@ pub struct Call {
 
 #[derive(Debug)]
 pub struct Region {
+    /// A pattern and a list, if there is a region for each item.
+    pub each: Option<(Pattern, Expr)>,
     pub parameters: Vec<(Pattern, Option<Expr>)>,
     pub body: Expr,
 }

@@ -158,12 +158,15 @@ impl Reader<'_> {
     }
 
     fn region(&self, mut parts: Children) -> Parsed<Region> {
-        let mut parameters = Vec::new();
+        let (mut each, mut parameters) = (None, Vec::new());
+        if let Some(mut list) = parts.take_if(Rule::region_list).map(children) {
+            each = Some((self.pattern(list.take_next())?, self.expression(list.take_next())?));
+        }
         while let Some(mut parameter) = parts.take_if(Rule::region_parameter).map(children) {
             let pattern = self.pattern(parameter.take_next())?;
             parameters.push((pattern, parameter.next().map(|ty| self.expression(ty)).transpose()?));
         }
-        Ok(Region { parameters, body: self.expression(parts.take_next())? })
+        Ok(Region { each, parameters, body: self.expression(parts.take_next())? })
     }
 
     /// Statements up to the end or to a named block, and the last expression if no `;` follows it.

@@ -68,7 +68,10 @@ impl Reader<'_> {
             Rule::rule_item => ItemKind::Rule(Box::new(self.rule(parts)?)),
             Rule::group => ItemKind::Group(self.name(parts.take_next()), Vec::new()),
             Rule::illegal => ItemKind::Illegal(parts.map(|name| self.name(name)).collect()),
-            Rule::legal => ItemKind::LegalWithin(parts.map(|name| self.name(name)).collect()),
+            Rule::legal => {
+                let kind = if parts.take_if(Rule::within_word).is_some() { ItemKind::LegalWithin } else { ItemKind::Legal };
+                kind(parts.map(|name| self.name(name)).collect())
+            }
             Rule::setting => ItemKind::Setting(self.name(parts.take_next())),
             _ => {
                 let (name, driver) = (self.plain_string(parts.take_next())?, self.name(parts.take_next()));

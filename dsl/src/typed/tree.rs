@@ -125,6 +125,8 @@ pub struct Build {
 /// A new block: each parameter with its type or types, and the code that fills it.
 #[derive(Debug)]
 pub struct Region {
+    /// A pattern and a list, if there is a region for each item.
+    pub each: Option<(Pattern, Expr)>,
     pub parameters: Vec<(Pattern, Expr)>,
     pub body: Expr,
 }

@@ -87,8 +87,10 @@ impl<'a> Parts<'a> {
     }
 
     fn regions(&mut self, regions: impl IntoIterator<Item = &'a Region>) -> &mut Self {
-        regions.into_iter().fold(self, |parts, Region { parameters, body }| {
+        regions.into_iter().fold(self, |parts, Region { each, parameters, body }| {
             parts
+                .expressions(each.iter().map(|(_, list)| list))
+                .patterns(each.iter().map(|(item, _)| item))
                 .expressions(parameters.iter().map(|(_, ty)| ty))
                 .patterns(parameters.iter().map(|(own, _)| own))
                 .expressions([body])

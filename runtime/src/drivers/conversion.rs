@@ -20,7 +20,8 @@ impl Visitor for Collector<'_, '_> {
     #[inline]
     fn enter(&mut self, op: Op) {
         let treatment = self.cx.selector.treatment(op);
-        if self.takes_all || !treatment.is_settled() {
+        // The converter sees to its own casts.
+        if (self.takes_all || !treatment.is_settled()) && !(treatment.is_cast && self.cx.converter.casts.contains(&op)) {
             self.entries.push((
                 op,
                 treatment,
@@ -79,10 +80,13 @@ impl<'a> Conversion<'a> {
                 self.budget.spend(cx)?;
             }
             cx.conclude(is_replaced, drop);
+            // A rule may have prepared an illegal op for another.
+            let is_prepared = !is_replaced && treatment.is_illegal && cx.rewriter.edit.is_change();
+            self.fresh.extend(is_prepared.then_some((op, treatment)));
             if self.signatures || cx.rewriter.edit.has_unsettled {
                 self.queue_created(cx);
             }
-            if is_replaced || !treatment.is_illegal {
+            if is_replaced || is_prepared || !treatment.is_illegal {
                 return Ok(());
             }
         }

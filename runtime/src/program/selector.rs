@@ -18,6 +18,8 @@ pub struct Treatment<'a> {
     pub is_illegal: bool,
     /// Whether illegal ops may stay within it.
     pub is_haven: bool,
+    /// Whether it is an `unrealized_conversion_cast`.
+    pub is_cast: bool,
     /// Whether it may have a data layout of its own.
     holds_layout: bool,
 }
@@ -49,8 +51,12 @@ impl<'a> Setup<'a> {
             plan: plan.map(|(_, plan)| plan),
             id: id.map(|id| id.0 as u32),
             has_rules: plan.is_some() || self.stage.is_some_and(|stage| stage.open_rules.iter().any(may_match)),
-            is_illegal: self.stage.is_some_and(|stage| stage.illegal.iter().any(covers)),
+            is_illegal: self.stage.is_some_and(|stage| {
+                let is_unlisted = !stage.legal.is_empty() && !stage.legal.iter().any(covers);
+                is_unlisted || stage.illegal.iter().any(covers)
+            }),
             is_haven: self.stage.is_some_and(|stage| stage.legal_within.iter().any(covers)),
+            is_cast: op.name().bytes() == b"builtin.unrealized_conversion_cast",
             holds_layout: op.has(Trait::DataLayout),
         }
     }

@@ -45,10 +45,11 @@ impl Handles {
 }
 
 impl Rewriter<'_> {
-    /// Adds a block to a region of a new op, and builds in it until `leave`.
+    /// Adds a block to the first empty region of a new op from a position on, and builds in it until `leave`.
     pub fn enter_region(&mut self, op: Op, position: usize) -> Done<Block> {
         self.require_shallow(op, 1)?;
-        let block = op.region(position).expect("the op was built with this region").add_block(None);
+        let region = (position..).map_while(|own| op.region(own)).find(|region| region.first().is_none());
+        let block = region.expect("the op was built with this region").add_block(None);
         let outer = self.spot();
         self.push_spot(Spot {
             place: (block, None),

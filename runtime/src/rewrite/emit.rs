@@ -92,6 +92,7 @@ impl<'a> Rewriter<'a> {
                     original = Some(argument.items()[0].to::<Op>());
                     argument.items()[1..].iter().for_each(|&part| _ = push_key(key, part, usize::MAX));
                 }
+                (Slot::MoreRegions, _) => key.push(argument.items().len() as u64),
                 // The types of attributes nest only as deep as ODS has them.
                 _ => _ = push_key(key, argument, usize::MAX),
             }
@@ -201,7 +202,8 @@ impl<'a> Rewriter<'a> {
     ) -> Done<Owned> {
         let (name, settings) = (self.setup.tables.ops[builder.op.0].name, self.settings(builder, arguments)?);
         self.check_kinds(builder, arguments, results)?;
-        let regions = original.map_or(builder.regions, Op::region_count);
+        let more = builder.slots.iter().zip(arguments).find(|(slot, _)| **slot == Slot::MoreRegions);
+        let regions = original.map_or(builder.regions + more.map_or(0, |(_, own)| own.items().len()), Op::region_count);
         let description = Description {
             name: name.into(),
             settings: settings[..].into(),

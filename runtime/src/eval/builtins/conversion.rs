@@ -54,6 +54,18 @@ pub fn unconverted(values: Val, ty: Type, cx: &mut Cx) -> Done<Value> {
     only_result(cx.converter.cast(&mut cx.rewriter, &parts, &[ty], location, place), cx)
 }
 
+pub fn unconverted_all(values: List<Value>, types: List<Type>, cx: &mut Cx) -> Done<List<Value>> {
+    let (mut rest, mut all) = (values.0.items(), Values::new());
+    for ty in types.iter() {
+        let parts = match rest.split_off(..cx.types_for(ty)?.len()).unwrap_or_default() {
+            [only] => *only,
+            parts => Val::List(cx.store.list(parts.iter().copied())?.0),
+        };
+        all.push(unconverted(parts, ty, cx)?);
+    }
+    if rest.is_empty() { cx.store.list(all) } else { fault("`unconverted_all` is given more values than the types become") }
+}
+
 pub fn converted_block(handle: Handle, cx: &mut Cx) -> Done<Handle> {
     let block = cx.rewriter.handles.block(handle);
     require_own_order("converted_block", cx)?;

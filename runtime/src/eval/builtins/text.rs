@@ -163,3 +163,7 @@ pub(super) fn read_hole(text: &[u8], kind: u8, subject: &Subject, cx: &mut Cx) -
         }
     })
 }
+
+pub fn byte_count(text: Str, _: &mut Cx) -> Done<Int> {
+    Ok(text.items().len().into())
+}
