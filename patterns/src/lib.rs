@@ -23,12 +23,12 @@ macro_rules! passes {
 }
 
 passes! {
-    //Y
+    affine_to_scf: "../rules/affine_to_scf.rules",
     linalg_to_loops: "../rules/linalg_to_loops.rules",
-    //X
+    lower_to_llvm: "../rules/lower_to_llvm.rules",
     memref_to_llvm: "../rules/memref_to_llvm.rules",
     normalize_layouts: "../rules/normalize_layouts.rules",
-    //Z
+    scf_to_cf: "../rules/scf_to_cf.rules",
     simplify_arith: "../rules/simplify_arith.rules",
     sparse_to_runtime: "../rules/sparse_to_runtime.rules",
     sparsify: "../rules/sparsify.rules",

@@ -37,7 +37,7 @@ pub fn installed(name: &str) -> Result<Option<Arc<Dialect>>, String> {
     }
     let index = discover::index()?;
     let Some(files) = index.files.get(name) else { return Ok(None) };
-    let dialect = cache::entry(name, index.fingerprint, || {
+    let dialect = cache::entry(&format!("dialect-{name}"), index.fingerprint, || {
         let mut dialect = Dialect::default();
         for file in files {
             records::read(&Records::new(&tablegen::records(file, "")?)?, name, &mut dialect);
