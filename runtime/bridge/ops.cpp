@@ -24,6 +24,15 @@ struct Description {
   size_t regions;
 };
 
+// It is false unless the properties take the attribute as it is. Going through a dictionary takes several times as long.
+static bool setInPlace(Operation *op, const Setting &setting) {
+  if (!setting.isInherent || !setting.value)
+    return setting.isInherent;
+  ArrayRef<StringAttr> names = op->getName().getAttributeNames();
+  const StringAttr *name = llvm::find_if(names, [&](StringAttr own) { return own.getValue() == setting.name; });
+  return name != names.end() && (op->setInherentAttr(*name, setting.value), op->getInherentAttr(*name) == setting.value);
+}
+
 static void insert(Operation *op, Block *block, Operation *before) {
   block->getOperations().insert(before ? before->getIterator() : block->end(), op);
 }
@@ -56,6 +65,9 @@ Operation *meliorate_make(Location location, const Description *description) {
 
   Operation *op = Operation::create(location, name, description->results, description->operands, NamedAttrList(),
                                     OpaqueProperties(nullptr), BlockRange(), description->regions);
+  if (!description->original && name.isRegistered() && op->getPropertiesStorageSize() &&
+      llvm::all_of(description->settings, [&](const Setting &setting) { return setInPlace(op, setting); }))
+    return op;
   NamedAttrList properties, attributes(op->getRawDictionaryAttrs());
   if (Operation *original = description->original) {
     attributes = original->getRawDictionaryAttrs();
@@ -146,9 +158,6 @@ Block *meliorate_split_block(Block *block, Operation *before) {
   return block->splitBlock(before ? before->getIterator() : block->end());
 }
 
-Operation *meliorate_last_op(Block *block) { return block->empty() ? nullptr : &block->back(); }
-
-// Drops the op's own uses, and those of the ops in it.
 void meliorate_drop_references(Operation *op) { op->dropAllReferences(); }
 
 // Tells a pattern driver of new ops, then replaces or erases an op through it.
@@ -160,15 +169,9 @@ void meliorate_replace(RewriterBase *rewriter, Operation *root, ArrayRef<Operati
     values->empty() ? rewriter->eraseOp(root) : rewriter->replaceOp(root, *values);
 }
 
-const void *meliorate_properties(Operation *op) {
-  return op->isRegistered() ? op->getPropertiesStorage().as<void *>() : nullptr;
-}
-
 Attribute meliorate_properties_attribute(Operation *op) {
   return op->getPropertiesStorageSize() ? op->getPropertiesAsAttribute() : Attribute();
 }
-
-Attribute meliorate_discardable(Operation *op) { return op->getRawDictionaryAttrs(); }
 
 // Where in an op's properties an inherent attribute, or an array of segment sizes, is stored, or -1.
 // The generated accessor only copies what is there, so it is run on storage that holds its own offsets.

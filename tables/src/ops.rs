@@ -36,6 +36,8 @@ pub struct OpSchema<'a> {
     pub fields: &'a [(&'a str, FieldKind)],
     /// The lists that `operandSegmentSizes` or `resultSegmentSizes` divides.
     pub segmented: &'a [Part],
+    /// Whether its properties are plain bytes, which own no memory.
+    pub is_plain: bool,
     /// Some attributes by their indices, each with the text of what it stands for when it is left out.
     pub defaults: &'a [(usize, &'a str)],
 }

@@ -20,6 +20,21 @@ pub struct Rule<'a> {
     pub stands_alone: bool,
     /// Whether its whole body is `keep`.
     pub keeps: bool,
+    /// What it depends on.
+    pub locality: Locality,
+}
+
+/// How much of the IR a rule depends on.
+#[derive(Clone, Copy, Debug)]
+pub struct Locality {
+    /// Whether it matches by its root's name, attributes and types alone.
+    pub matches_locally: bool,
+    /// Whether those also decide what it builds, all of which stands before the root.
+    pub is_local: bool,
+    /// Whether it calls a `shared fn`.
+    pub shares: bool,
+    /// Whether it cannot tell an op that it builds from what replaces that.
+    pub may_fuse: bool,
 }
 
 /// How a stage applies its rules.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use super::locality;
 use crate::base::{Diagnostic, Report, Span};
 use crate::resolve::{FunctionId, OptionId, RuleId};
 use crate::syntax::ast::{Role, RuleKind};
@@ -13,7 +14,7 @@ use crate::typed::{ExprKind, FunctionBody, Node, PatternKind, Program, Ty};
 bitflags::bitflags! {
     /// The prelude names these in lowercase.
     #[derive(Clone, Copy, Default, PartialEq)]
-    pub struct Effects: u8 {
+    pub struct Effects: u16 {
         const EMITS = 1;
         const DECLINES = 1 << 1;
         const REPORTS = 1 << 2;
@@ -22,6 +23,12 @@ bitflags::bitflags! {
         /// Worth remembering the result of.
         const COSTLY = 1 << 4;
         const CONVERTS = 1 << 5;
+        /// It depends on, or changes, more than the root's own fields and the place before it.
+        const REACHES = 1 << 6;
+        /// It can tell one value from another of its type, or looks at the ops of a block.
+        const INSPECTS = 1 << 7;
+        /// It calls a `shared fn`.
+        const SHARES = 1 << 8;
     }
 }
 
@@ -78,7 +85,8 @@ fn uses<'a>(nodes: impl IntoIterator<Item = Node<'a>>) -> impl Iterator<Item = U
 }
 
 impl Summary {
-    fn of(nodes: Vec<Node>, effects: Effects) -> Summary {
+    fn of(nodes: Vec<Node>, effects: Effects, program: &Program) -> Summary {
+        let effects = effects | locality::effects(nodes.clone(), program);
         let option = |node: Node| {
             if let Node::Expr(own) = node
                 && let ExprKind::Option(id) = own.kind
@@ -109,14 +117,18 @@ impl Behaviour {
                 FunctionBody::Builtin(.., words) => {
                     words.iter().filter_map(|word| Effects::from_name(&word.to_uppercase())).collect()
                 }
-                FunctionBody::Extern(..) => Effects::READS,
+                FunctionBody::Extern(..) => Effects::READS | Effects::REACHES | Effects::INSPECTS,
                 FunctionBody::Form(_) => Effects::COSTLY,
+                _ if function.is_shared => Effects::SHARES,
                 _ => Effects::empty(),
             };
-            (Owner::Function(id), Summary::of(function.body.nodes(), effects))
+            (Owner::Function(id), Summary::of(function.body.nodes(), effects, program))
         });
         let rules = program.rules.iter().map(|(id, rule)| {
-            (Owner::Rule(id), Summary::of(rule.head().chain([Node::Expr(&rule.body)]).collect(), Effects::empty()))
+            (
+                Owner::Rule(id),
+                Summary::of(rule.head().chain([Node::Expr(&rule.body)]).collect(), Effects::empty(), program),
+            )
         });
         let mut all = BTreeMap::from_iter(functions.chain(rules));
 
@@ -142,6 +154,12 @@ impl Behaviour {
 
     pub fn effects(&self, owner: Owner) -> Effects {
         self.0[&owner].effects
+    }
+
+    /// What some parts of a rule may do, themselves or through their calls.
+    pub fn effects_of(&self, nodes: Vec<Node>, program: &Program) -> Effects {
+        let own = Summary::of(nodes, Effects::empty(), program);
+        own.callees().fold(own.effects, |all, callee| all | self.effects(callee))
     }
 
     /// Whether the calls below a function can go deep: through a cycle, or a long chain.

@@ -3,6 +3,7 @@
 mod effects;
 mod exhaustive;
 mod lints;
+mod locality;
 mod overlap;
 pub mod shape;
 

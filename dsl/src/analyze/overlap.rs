@@ -53,12 +53,20 @@ impl Program {
         let mut lists: BTreeMap<Option<OpId>, Vec<RuleId>> =
             named.chain([None]).map(|root| (root, Vec::new())).collect();
         for (&rule, set) in rules.iter().zip(roots) {
-            match set.filter(|set| set.open.iter().all(|&family| self.families[family].tests.is_empty())) {
-                Some(set) => {
-                    self.members(&set).into_iter().for_each(|root| lists.entry(Some(root)).or_default().push(rule))
+            let members = set.as_ref().map(|set| self.members(set));
+            let tests = Vec::from_iter(
+                set.iter().flat_map(|set| set.open.iter()).flat_map(|&family| &self.families[family].tests),
+            );
+            let is_open = set.is_none() || !tests.is_empty();
+            // Only a running MLIR knows the traits of an op without a definition. An interface may be added to any.
+            let may_match = |root: Option<OpId>| match (root, &members) {
+                (Some(op), Some(members)) if members.binary_search(&op).is_ok() => true,
+                (Some(op), Some(_)) => {
+                    is_open && (self.ops[op].is_declared || tests.iter().any(|test| !test.ends_with("<Empty>")))
                 }
-                None => lists.values_mut().for_each(|list| list.push(rule)),
-            }
+                _ => is_open,
+            };
+            lists.iter_mut().filter(|(root, _)| may_match(**root)).for_each(|(_, list)| list.push(rule));
         }
         lists
     }

@@ -45,8 +45,7 @@ impl Inferrer<'_> {
         }
         let regions = definition.parts(Part::Region).count();
         let is_variadic = definition.parts(Part::Region).any(|(_, arity)| arity != Arity::One);
-        if let Some(extra) = call.regions.get(regions).filter(|_| !is_variadic)
-        {
+        if let Some(extra) = call.regions.get(regions).filter(|_| !is_variadic) {
             self.error(
                 extra.body.span,
                 format!("`{}` has {}, but is given {}", name.text, count(regions, "region"), call.regions.len()),
@@ -62,14 +61,21 @@ impl Inferrer<'_> {
             let list = region.each.as_ref().map(|(_, list)| self.items(list));
             let is_last = call.regions.last().is_some_and(|last| std::ptr::eq(last, region));
             if list.is_some() && !(is_last && call.regions.len() >= regions && is_variadic) {
-                self.error(region.body.span, "`do for` is for the regions that an op has any number of, and comes last");
+                self.error(
+                    region.body.span,
+                    "`do for` is for the regions that an op has any number of, and comes last",
+                );
             }
             self.scoped(|own| {
                 let each = region.each.as_ref().zip(list);
                 let each = each.map(|((item, _), (list, ty))| (own.pattern(item, &ty, Rebinding::Hides), list));
                 let types = own.parameter_types(region);
                 let parameters = own.block_parameters(region, types);
-                Region { each, parameters, body: own.expect(&region.body, if yields { &Ty::Values } else { &Ty::Unit }) }
+                Region {
+                    each,
+                    parameters,
+                    body: own.expect(&region.body, if yields { &Ty::Values } else { &Ty::Unit }),
+                }
             })
         };
         let regions = call.regions.iter().map(region).collect();

@@ -157,7 +157,10 @@ impl Inferrer<'_> {
     fn body(&mut self, region: &ast::Region, parts: &[Ty], bindings: &mut Bindings) -> Expr {
         let (span, result) = (region.body.span, &parts[parts.len() - 1]);
         let mut types = Vec::from_iter(parts[..parts.len() - 1].iter().map(|ty| bindings.substitute(ty)));
-        if region.each.is_some() || region.parameters.len() != types.len() || region.parameters.iter().any(|(_, ty)| ty.is_some()) {
+        if region.each.is_some()
+            || region.parameters.len() != types.len()
+            || region.parameters.iter().any(|(_, ty)| ty.is_some())
+        {
             self.error(span, format!("this body takes {}, without types", count(types.len(), "parameter")));
             return Expr::error(span);
         }

@@ -138,9 +138,7 @@ impl Inferrer<'_> {
             self.report.add(error.suggest(&setting.text, SETTINGS));
         }
         let signatures = pass.settings.iter().find(|setting| setting.text == "signatures");
-        if let Some(name) =
-            pass.legality().next().or(signatures).filter(|_| driver != Driver::Conversion)
-        {
+        if let Some(name) = pass.legality().next().or(signatures).filter(|_| driver != Driver::Conversion) {
             self.error(name.span, "`illegal`, `legal` and `signatures` are for the `conversion` driver");
         }
     }

@@ -68,6 +68,11 @@ impl Lowerer<'_, '_> {
                 let arguments = pair.each_ref().map(|own| self.expression(own));
                 self.builtin("item", [repr], arguments)
             }
+            ExprKind::Recast(case, pairs)
+                if matches!(expression.ty, Ty::Enum(_)) && pairs.iter().all(|(from, to)| from == to) =>
+            {
+                self.expression(case)
+            }
             ExprKind::Recast(case, pairs) => {
                 let is_flags = matches!(case.ty, Ty::Enum(id) if self.program.enums[id].separator.is_some());
                 let pairs = pairs.iter().flat_map(|&(from, to)| [Code::Int(from), Code::Int(to)]).collect();

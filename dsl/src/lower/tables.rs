@@ -43,6 +43,7 @@ impl<'m> Lowerer<'_, 'm> {
             name: self.text(&op.name),
             fields: self.all(op.fields.iter().map(|field| (self.text(&field.name), field.kind))),
             segmented: self.all(op.segmented.iter().copied()),
+            is_plain: op.is_plain(),
             defaults: self.all(
                 op.fields.iter().enumerate().filter_map(|(index, own)| Some((index, self.text(own.default.as_ref()?)))),
             ),
@@ -102,6 +103,7 @@ impl<'m> Lowerer<'_, 'm> {
             roots,
             stands_alone: self.analysis.stands_alone(id, self.items, self.program),
             keeps: matches!(rule.body.kind, ExprKind::Keep),
+            locality: self.analysis.locality(id, self.program),
         }
     }
 

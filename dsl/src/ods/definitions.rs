@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use meliorate_tables::{Absence, Arity, FieldKind, Part, Results, Sort};
+use meliorate_tables::{Absence, Arity, Codec, FieldKind, Part, Results, Sort};
 use serde::{Deserialize, Serialize};
 
 /// The ops, enums, types and attributes of one dialect.
@@ -104,6 +104,20 @@ impl OpDefinition {
     /// Whether it always has exactly one result.
     pub fn has_one_result(&self) -> bool {
         self.parts(Part::Result).map(|(_, arity)| arity).eq([Arity::One])
+    }
+
+    /// Whether its properties are plain bytes, which own no memory.
+    pub fn is_plain(&self) -> bool {
+        let is_plain = |field: &Field| match field.kind {
+            FieldKind::Native(codec, _) => {
+                matches!(
+                    codec,
+                    Codec::UnitAttr | Codec::BoolAttr | Codec::IntAttr(_) | Codec::IntEnum(..) | Codec::TextEnum(_)
+                )
+            }
+            _ => true,
+        };
+        !self.is_declared && self.fields.iter().all(is_plain)
     }
 
     /// Whether its two operands match in either order.

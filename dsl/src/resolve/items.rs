@@ -121,11 +121,15 @@ impl Items {
                 (Space::Rule, syntax.name.clone(), Def::Group(self.groups.alloc(rules.collect())))
             }
             ItemKind::Group(name, members) => {
-                let rules = members.iter().filter_map(|own| if let ItemKind::Rule(rule) = &own.kind { Some(&rule.name) } else { None });
+                let rules = members
+                    .iter()
+                    .filter_map(|own| if let ItemKind::Rule(rule) = &own.kind { Some(&rule.name) } else { None });
                 require_distinct(rules.filter(|_| !item.is_private), report);
                 let rules: Vec<RuleId> = members
                     .into_iter()
-                    .flat_map(|member| self.add(Item { is_private: item.is_private, ..member }, Owner::Group, is_own, report))
+                    .flat_map(|member| {
+                        self.add(Item { is_private: item.is_private, ..member }, Owner::Group, is_own, report)
+                    })
                     .collect();
                 rules.iter().for_each(|&rule| self.rules[rule].group = Some(name.span));
                 (Space::Rule, name, Def::Group(self.groups.alloc(rules)))

@@ -69,7 +69,8 @@ impl Reader<'_> {
             Rule::group => ItemKind::Group(self.name(parts.take_next()), Vec::new()),
             Rule::illegal => ItemKind::Illegal(parts.map(|name| self.name(name)).collect()),
             Rule::legal => {
-                let kind = if parts.take_if(Rule::within_word).is_some() { ItemKind::LegalWithin } else { ItemKind::Legal };
+                let kind =
+                    if parts.take_if(Rule::within_word).is_some() { ItemKind::LegalWithin } else { ItemKind::Legal };
                 kind(parts.map(|name| self.name(name)).collect())
             }
             Rule::setting => ItemKind::Setting(self.name(parts.take_next())),

@@ -8,7 +8,7 @@ pub mod flow;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::mlir::{Location, Op, Place, Type, Value};
+use crate::mlir::{Location, Name, Op, Place, Type, Value};
 use crate::rewrite::Rewriter;
 use crate::value::{Done, fault};
 
@@ -25,8 +25,12 @@ pub enum Conversion {
     Declined(usize),
 }
 
+const RECENT: usize = 32;
+
 #[derive(Default)]
 pub struct Converter {
+    /// The latest, each in the one slot that its type leads to.
+    recent: [Option<(Type, Conversion)>; RECENT],
     types: FxHashMap<Type, Conversion>,
     lists: Vec<Types>,
     reasons: Vec<String>,
@@ -40,23 +44,25 @@ pub struct Converter {
     pub ties: Vec<Vec<Value>>,
     /// The last op that was made with all its new types.
     pub finished: Option<Op>,
-}
-
-pub fn is_cast(op: Op) -> bool {
-    op.name().bytes() == b"builtin.unrealized_conversion_cast"
+    /// That of the casts, once there is one.
+    cast_name: Option<Name>,
 }
 
 /// The cast that gives just this value, from values of these types.
 #[inline]
-fn cast_from(value: Value, types: impl ExactSizeIterator<Item = Type>) -> Option<Op> {
-    let fits = |op: &Op| op.result_count() == 1 && op.operand_count() == types.len() && is_cast(*op);
+fn cast_from(rewriter: &Rewriter, value: Value, types: impl ExactSizeIterator<Item = Type>) -> Option<Op> {
+    let fits = |op: &Op| rewriter.is_cast(*op) && op.result_count() == 1 && op.operand_count() == types.len();
     value.definition().filter(fits).filter(|cast| cast.operands().map(Value::ty).eq(types))
 }
 
 impl Converter {
-    #[inline]
-    pub fn known(&self, ty: Type) -> Option<Conversion> {
-        self.types.get(&ty).copied()
+    #[inline(always)]
+    pub fn known(&mut self, ty: Type) -> Option<Conversion> {
+        let slot = &mut self.recent[(ty.identity().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59) as usize];
+        match *slot {
+            Some((own, conversion)) if own == ty => Some(conversion),
+            _ => self.types.get(&ty).copied().inspect(|&conversion| *slot = Some((ty, conversion))),
+        }
     }
 
     pub fn learn(&mut self, ty: Type, outcome: Result<Types, String>) -> Conversion {
@@ -81,6 +87,7 @@ impl Converter {
 
     pub fn forget_types(&mut self) {
         self.types.clear();
+        self.recent = Default::default();
     }
 
     /// To be called for each op that is erased.
@@ -92,7 +99,7 @@ impl Converter {
                 op.defined_values().for_each(|value| _ = self.stand_ins.remove(&value));
             }
         }
-        if !self.casts.is_empty() && self.casts.remove(&op) {
+        if Some(op.name()) == self.cast_name && self.casts.remove(&op) {
             op.operands().for_each(|input| _ = self.stand_ins.remove(&input));
         }
     }
@@ -107,7 +114,14 @@ impl Converter {
     ) -> Op {
         let cast = rewriter.cast(values, types, location, place);
         self.casts.insert(cast);
+        self.cast_name = Some(cast.name());
         cast
+    }
+
+    /// Takes over casts that another converter has made.
+    pub fn adopt(&mut self, casts: &[Op]) {
+        self.casts.extend(casts);
+        self.cast_name = casts.first().map(|cast| cast.name()).or(self.cast_name);
     }
 
     /// What stands for new values under the type of an old one.
@@ -115,11 +129,24 @@ impl Converter {
         self.cast(rewriter, values, &[old.ty()], old.location(), place).result(0).expect("the cast has a result")
     }
 
+    /// The value that stands for one under another type.
+    #[inline]
+    pub fn converted(&mut self, rewriter: &mut Rewriter, value: Value, ty: Type) -> Done<Value> {
+        if let Some(own) = cast_from(rewriter, value, [ty].into_iter())
+            .filter(|_| self.changing.is_none())
+            .and_then(|cast| cast.operand(0))
+        {
+            return Ok(own);
+        }
+        let mut values = Values::new();
+        self.push_converted(rewriter, value, &[ty], &mut values).map(|()| values[0])
+    }
+
     /// Adds the values that stand for one under other types.
     #[inline]
     pub fn push_converted(&mut self, rewriter: &mut Rewriter, value: Value, types: &[Type], out: &mut Values) -> Done {
         let value = rewriter.successor_of(value);
-        if let Some(cast) = cast_from(value, types.iter().copied()).filter(|_| self.changing.is_none()) {
+        if let Some(cast) = cast_from(rewriter, value, types.iter().copied()).filter(|_| self.changing.is_none()) {
             out.extend(cast.operands());
         } else if let Some(&first) = self.stand_ins.get(&value) {
             out.push(first);
@@ -143,14 +170,19 @@ impl Converter {
     /// Lets each cast of a cast back be the values that it stands for, and erases the casts that nothing uses.
     pub fn reconcile(&mut self, rewriter: &mut Rewriter) {
         self.stand_ins.clear();
+        let is_unused = |cast: Op| cast.results().all(|result| result.newest_use().is_none());
+        // Most are unused already, and use no other.
+        self.casts.retain(|&cast| {
+            let goes = is_unused(cast) && !cast.operands().filter_map(Value::definition).any(|op| rewriter.is_cast(op));
+            goes.then(|| rewriter.erase_cast(cast)).is_none()
+        });
         let mut pending = Vec::from_iter(self.casts.iter().copied());
         while let Some(cast) = pending.pop() {
             if !self.casts.contains(&cast) {
                 continue;
             }
-            let is_unused = |cast: Op| cast.results().all(|result| result.newest_use().is_none());
             let input = cast.operand(0).filter(|_| !is_unused(cast) && cast.operand_count() == 1);
-            if let Some(back) = input.and_then(|input| cast_from(input, cast.results().map(Value::ty))) {
+            if let Some(back) = input.and_then(|input| cast_from(rewriter, input, cast.results().map(Value::ty))) {
                 pending.extend(cast.results().flat_map(Value::users));
                 cast.results().zip(back.operands()).for_each(|(result, value)| result.replace_with(value));
             }

@@ -21,7 +21,9 @@ impl Visitor for Collector<'_, '_> {
     fn enter(&mut self, op: Op) {
         let treatment = self.cx.selector.treatment(op);
         // The converter sees to its own casts.
-        if (self.takes_all || !treatment.is_settled()) && !(treatment.is_cast && self.cx.converter.casts.contains(&op)) {
+        if (self.takes_all || !treatment.is_settled())
+            && !(self.cx.rewriter.is_cast(op) && self.cx.converter.casts.contains(&op))
+        {
             self.entries.push((
                 op,
                 treatment,
@@ -70,6 +72,12 @@ impl<'a> Conversion<'a> {
             return Ok(());
         }
         cx.begin(op);
+        if cx.replay_on(op, treatment)? {
+            if self.signatures {
+                self.queue_created(cx);
+            }
+            return Ok(());
+        }
         let obstacle = cx.obstacle_of(op)?;
         if treatment.has_rules
             && obstacle.is_none()
@@ -78,6 +86,9 @@ impl<'a> Conversion<'a> {
             let is_replaced = cx.finish(outcome)?;
             if is_fresh {
                 self.budget.spend(cx)?;
+            }
+            if is_replaced {
+                cx.learn(treatment)?;
             }
             cx.conclude(is_replaced, drop);
             // A rule may have prepared an illegal op for another.

@@ -58,6 +58,11 @@ pub fn run(job: Job) -> bool {
 fn tidy(cx: &mut Cx) {
     cx.rewriter.free_erased();
     cx.converter.reconcile(&mut cx.rewriter);
+    // SAFETY: no rule is running, and drivers hold no value of the language.
+    #[allow(unsafe_code)]
+    unsafe {
+        cx.store.trim_results();
+    }
 }
 
 fn report_rounds(cx: &mut Cx, rule: usize) -> Stop {

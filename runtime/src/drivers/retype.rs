@@ -9,10 +9,13 @@ use rustc_hash::FxHashMap;
 use super::Round;
 use super::groups::{self, Member};
 use crate::eval::Cx;
-use crate::mlir::{Op, Scope, Type, Value};
+use crate::mlir::{Attr, Op, Scope, Trait, Type, Value, Visitor};
 use crate::value::{Done, fault};
 
 pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<RuleId>> {
+    if !cx.setup.settings.remarks && !has_outdated_type(cx, scope)? {
+        return Ok(None);
+    }
     let changes = groups::plan(cx, scope.top)?;
     let values = || {
         changes.members.iter().filter_map(|member| if let Member::Value(value) = member { Some(*value) } else { None })
@@ -50,6 +53,48 @@ pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<RuleId>> {
         }
     }
     remove_casts(cx).map(|()| None)
+}
+
+/// Whether a value, a signature or a symbol has a type that would change. It is much quicker to tell than the groups.
+fn has_outdated_type(cx: &mut Cx, scope: Scope) -> Done<bool> {
+    struct Scanner<'a, 'b> {
+        cx: &'b mut Cx<'a>,
+        /// Some types that stay, each in the slot that it leads to.
+        staying: [Option<Type>; 64],
+        found: Done<bool>,
+    }
+
+    impl Scanner<'_, '_> {
+        #[inline]
+        fn see(&mut self, ty: Type) {
+            let slot = &mut self.staying[ty.identity() as usize / 8 % 64];
+            if slot.replace(ty) != Some(ty) && matches!(self.found, Ok(false)) {
+                self.found = self.cx.changes(ty);
+            }
+        }
+    }
+
+    impl Visitor for Scanner<'_, '_> {
+        #[inline]
+        fn enter(&mut self, op: Op) {
+            op.results().for_each(|result| self.see(result.ty()));
+            if op.region_count() > 0 {
+                // An op that may have symbols or a data layout of its own is left to the long way.
+                if self.cx.selector.treatment(op).is_module {
+                    self.found = Ok(true);
+                }
+                op.blocks().for_each(|block| block.arguments().for_each(|argument| self.see(argument.ty())));
+            }
+            if op.result_count() == 0 && op.parent() == Some(self.cx.setup.anchor) {
+                op.attributes().into_iter().filter_map(Attr::held_type).for_each(|ty| self.see(ty));
+            }
+        }
+    }
+
+    cx.begin(scope.top);
+    let mut scanner = Scanner { cx, staying: [None; 64], found: Ok(!scope.top.has(Trait::SymbolTable)) };
+    scope.visit(&mut scanner);
+    scanner.found
 }
 
 /// Runs a rule. If it replaces the op, this adds what each result is to become, and is true.

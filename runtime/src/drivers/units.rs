@@ -34,7 +34,7 @@ pub fn run(job: Job, drive: Drive, round: Round, outer: &mut Cx) -> bool {
         };
         while let Some(unit) = take() {
             cx.rewriter.unit = Some(units[unit]);
-            cx.converter.casts.extend(&casts[&units[unit]]);
+            cx.converter.adopt(&casts[&units[unit]]);
             cx.enter_layout(units[unit].blocks().next());
             if cx.guarded(|cx| drive(cx, Scope { top: units[unit], enters_units: true }, round)).is_none() {
                 first_fault.fetch_min(unit, Ordering::Relaxed);

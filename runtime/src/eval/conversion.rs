@@ -5,11 +5,11 @@ use meliorate_tables::Driver;
 use super::Cx;
 use super::calls::deeper;
 use crate::convert::{Conversion, Types, Values};
-use crate::mlir::{Op, Type, Value};
+use crate::mlir::{Block, Op, Type, Value};
 use crate::value::{Done, Stop, Val, fault};
 
 impl Cx<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn conversion(&mut self, ty: Type) -> Done<Conversion> {
         self.converter.known(ty).map_or_else(|| self.run_type_rules(ty), Ok)
     }
@@ -26,6 +26,7 @@ impl Cx<'_> {
             self.store.collected.len(),
         );
         (self.has_matched, self.reporter.wants_reasons) = (false, true);
+        let was_brief = std::mem::replace(&mut self.reporter.is_brief, true);
         let mut reason = None;
         let outcome = deeper(self, |cx| {
             for &rule in cx.setup.stage.map_or(&[][..], |stage| stage.type_rules) {
@@ -58,6 +59,7 @@ impl Cx<'_> {
         };
         (self.rule, self.has_matched, self.reporter.wants_reasons, self.reporter.miss) =
             (outer.0, outer.1, outer.2, outer.3);
+        self.reporter.is_brief = was_brief;
         self.store.collected.truncate(outer.4);
         Ok(self.converter.learn(ty, outcome))
     }
@@ -100,6 +102,17 @@ impl Cx<'_> {
         Ok(self.converter.types(&conversion).is_ok_and(|types| types != [ty]))
     }
 
+    /// Whether the type rules leave the arguments of a block as they are.
+    #[inline]
+    pub(super) fn is_converted(&mut self, block: Block) -> Done<bool> {
+        for ty in block.arguments().map(Value::ty) {
+            if !matches!(self.conversion(ty)?, Conversion::One(new) if new == ty) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// The rule declines, or has a fault if it is too late for that.
     #[cold]
     pub(super) fn refuse<T>(&mut self, reason: String) -> Done<T> {
@@ -139,19 +152,42 @@ impl Cx<'_> {
 
     #[inline]
     pub(super) fn converted(&mut self, value: Value) -> Done<Value> {
-        let (ty, mut values) = (self.converted_type(value)?, Values::new());
-        if ty == value.ty() {
-            return Ok(value);
+        let ty = self.converted_type(value)?;
+        if ty == value.ty() { Ok(value) } else { self.converter.converted(&mut self.rewriter, value, ty) }
+    }
+
+    /// A value of an old type, for those that it becomes.
+    pub(super) fn unconverted(&mut self, parts: &[Value], ty: Type) -> Done<Value> {
+        let fits = match (parts, self.conversion(ty)?) {
+            (&[only], _) if only.ty() == ty => return Ok(only),
+            (&[only], Conversion::One(new)) => only.ty() == new,
+            _ => parts.iter().map(|part| part.ty()).eq(self.types_for(ty)?),
+        };
+        if !fits {
+            return fault(format_args!("`unconverted` is given other values than `{ty}` becomes"));
         }
-        self.converter.push_converted(&mut self.rewriter, value, &[ty], &mut values).map(|()| values[0])
+        super::builtins::require_own_order("unconverted", self)?;
+        self.rewriter.check_operands("unconverted", parts, &[])?;
+        self.store.spend(16 + parts.len())?;
+        let (location, place) = (self.rewriter.edit.location, self.rewriter.place());
+        Ok(self
+            .converter
+            .cast(&mut self.rewriter, parts, &[ty], location, place)
+            .result(0)
+            .expect("the cast has a result"))
     }
 
     /// Adds the values that stand for one.
+    #[inline]
     pub(super) fn push_converted(&mut self, value: Value, out: &mut Values) -> Done {
-        if let Conversion::Several(_) = self.conversion(value.ty())? {
-            let types = self.types_for(value.ty())?;
-            return self.converter.push_converted(&mut self.rewriter, value, &types, out);
+        match self.conversion(value.ty())? {
+            Conversion::One(ty) if ty == value.ty() => out.push(value),
+            Conversion::Several(_) => {
+                let types = self.types_for(value.ty())?;
+                self.converter.push_converted(&mut self.rewriter, value, &types, out)?;
+            }
+            _ => out.push(self.converted(value)?),
         }
-        self.converted(value).map(|value| out.push(value))
+        Ok(())
     }
 }

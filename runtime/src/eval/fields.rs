@@ -40,8 +40,21 @@ pub fn rebuild<T: Data>(builders: &[usize], arguments: &[Val], cx: &mut Cx) -> D
 
 impl Cx<'_> {
     fn build(&mut self, index: usize, arguments: &[Val]) -> Done<Val> {
-        let op = self.rewriter.build(index, arguments, &mut self.store)?;
-        match self.setup.tables.builders[index].gives {
+        let (builder, prototype) =
+            (&self.setup.tables.builders[index], self.rewriter.prepare(index, arguments, &mut self.store)?);
+        if !self.rewriter.prototype(prototype).is_settled
+            && let Some(values) = self.fused(prototype, self.setup.names[builder.op.0] == self.rewriter.root.name())?
+        {
+            return match (builder.gives, &values[..]) {
+                (Gives::OneValue, &[value]) => Ok(Val::Value(value)),
+                (Gives::OneValue | Gives::TheOp, _) => fault("it takes one result of an op that has another number"),
+                (Gives::AllValues, _) => Ok(Val::List(self.store.list(values)?.0)),
+                (Gives::Nothing, _) => Ok(Val::None),
+            };
+        }
+        let original = builder.sources.iter().position(|source| *source == Some(0));
+        let op = self.rewriter.build(prototype, original.map(|own| arguments[own].items()[0].to()), &mut self.store)?;
+        match builder.gives {
             Gives::Nothing => Ok(Val::None),
             Gives::TheOp => Ok(Val::Op(op)),
             Gives::AllValues => Ok(Val::List(self.store.list(op.results())?.0)),
@@ -84,16 +97,24 @@ impl Cx<'_> {
         Ok(Val::List(self.store.list(parts.iter().copied())?.0))
     }
 
+    #[inline]
     fn read_field(&mut self, op: Op, id: OpId, field: usize) -> Done<Val> {
         let (name, kind) = self.setup.tables.ops[id.0].fields[field];
         let found = match kind {
+            FieldKind::Listed(Part::Operand, Arity::Variadic) => {
+                let positions = self.reader.positions(op, id, field, Part::Operand, Arity::Variadic);
+                positions
+                    .map(|own| self.store.list(own.map(|position| op.operand(position))))
+                    .transpose()?
+                    .map(|own| Val::List(own.0))
+            }
             FieldKind::Listed(part, arity) => self.read_part(op, id, field, part, arity)?,
             _ => self.reader.attribute(op, id, field, &mut self.store)?,
         };
         found.map_or_else(|| self.malformed(op, name), Ok)
     }
 
-    #[inline]
+    #[inline(never)]
     fn read_part(&mut self, op: Op, id: OpId, field: usize, part: Part, arity: Arity) -> Done<Option<Val>> {
         let Some(mut positions) = self.reader.positions(op, id, field, part, arity) else { return Ok(None) };
         if matches!(part, Part::Region | Part::Successor) {
@@ -116,9 +137,6 @@ impl Cx<'_> {
         Ok(Some(match arity {
             Arity::One | Arity::AtMostOne if positions.is_empty() => Val::None,
             Arity::One | Arity::AtMostOne => item(&mut self.store, positions.start)?,
-            Arity::Variadic if part == Part::Operand => {
-                Val::List(self.store.list(positions.map(|position| op.operand(position)))?.0)
-            }
             Arity::Variadic => Val::List(self.store.map(positions, item)?.0),
             Arity::Groups(sizes) => {
                 let Some(sizes) = self.reader.groups(op, id, sizes, positions.len()) else { return Ok(None) };

@@ -7,6 +7,7 @@ mod conversion;
 mod external;
 mod fields;
 mod outcomes;
+mod recipes;
 mod signatures;
 pub mod view;
 
@@ -56,6 +57,7 @@ pub struct Cx<'a> {
     reader: Reader<'a>,
     pub(crate) rewriter: Rewriter<'a>,
     pub(crate) converter: Converter,
+    recipes: recipes::Recipes,
     options: Vec<Val>,
 
     /// The rule being tried.
@@ -76,7 +78,8 @@ impl<'a> Cx<'a> {
         // A trace shows the root as it was. MLIR's drivers need a rewrite that can be undone, and `retype` the old ops.
         let may_move =
             !setup.settings.is_pattern && !setup.is(Driver::Retype) && !observer.is_some_and(Observer::traces);
-        let store = Store::default();
+        let (store, mut recipes) = (Store::default(), recipes::Recipes::default());
+        recipes.is_on = may_move && setup.is(Driver::Conversion) && observer.is_none() && !setup.settings.verifies_all;
         Cx {
             setup,
             code,
@@ -87,6 +90,7 @@ impl<'a> Cx<'a> {
             reader: Reader::new(setup.tables),
             rewriter: Rewriter::new(setup, Symbols::new(outer_table.cloned()), may_move),
             converter: Converter::default(),
+            recipes,
             rule: 0,
             has_matched: false,
             only_matches: false,
@@ -125,6 +129,7 @@ impl<'a> Cx<'a> {
         if std::mem::replace(&mut self.layout.0, layout) != layout {
             self.store.forget_results();
             self.converter.forget_types();
+            self.forget_recipes();
         }
     }
 

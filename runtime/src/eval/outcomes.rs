@@ -85,12 +85,13 @@ impl Cx<'_> {
         if self.rewriter.driver.is_some() {
             self.rewriter.announce(self.rewriter.edit.created.iter().chain(&self.converter.casts).copied());
         }
+        let is_plain = self.selector.treatment(self.rewriter.root).is_plain;
         let mut notice = |op: Op| {
             self.converter.forget(op);
             notice(op);
         };
         if is_replaced {
-            self.rewriter.replace_root(values.iter().copied(), &mut notice);
+            self.rewriter.replace_root(values.iter().copied(), is_plain, &mut notice);
         }
         self.rewriter.erase_doomed(notice);
     }

@@ -2,7 +2,7 @@
 
 use super::Cx;
 use crate::convert::flow::{controls_of, passes_values_on};
-use crate::convert::{Conversion, Values, is_cast};
+use crate::convert::{Conversion, Values};
 use crate::mlir::{Block, Op, Trait, Type, Value};
 use crate::value::{Done, Val};
 
@@ -111,7 +111,7 @@ impl Cx<'_> {
         for ty in op.operands().chain(op.defined_values()).map(Value::ty).chain(op.signature()) {
             match self.conversion(ty)? {
                 Conversion::One(new) if new == ty => {}
-                _ if is_cast(op) => break,
+                _ if self.rewriter.is_cast(op) => break,
                 Conversion::Declined(_) => return Ok(Some((ty, self.obstacle(ty)?))),
                 _ => outdated = Some((ty, None)),
             }

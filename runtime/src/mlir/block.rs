@@ -9,8 +9,6 @@ use super::bridge::*;
 use super::{Block, FromC, Location, Op, Region, ToC, Type, Use, Value};
 
 impl Region {
-    forward!(fn first() -> Option<Block> = mlirRegionGetFirstBlock;);
-
     pub(crate) fn blocks(self) -> impl Iterator<Item = Block> {
         successors(self.first(), |block| block.next())
     }
@@ -31,20 +29,8 @@ impl Region {
     }
 }
 
-/// Every block that the runtime sees is in a region.
 impl Block {
-    forward! {
-        fn first() -> Option<Op> = mlirBlockGetFirstOperation;
-        fn next() -> Option<Block> = mlirBlockGetNextInRegion;
-        fn parent() -> Option<Op> = mlirBlockGetParentOperation;
-        fn region() -> Region = mlirBlockGetParentRegion;
-        fn argument_count() -> usize = mlirBlockGetNumArguments;
-        fn add_argument(ty: Type, location: Location) -> Value = mlirBlockAddArgument;
-    }
-
-    pub(crate) fn last(self) -> Option<Op> {
-        meliorate_last_op(self)
-    }
+    forward!(fn add_argument(ty: Type, location: Location) -> Value = mlirBlockAddArgument;);
 
     pub(crate) fn ops(self) -> impl Iterator<Item = Op> {
         successors(self.first(), |op| op.next())
@@ -52,8 +38,7 @@ impl Block {
 
     pub(crate) fn arguments(self) -> impl ExactSizeIterator<Item = Value> {
         // SAFETY: the positions are in range, and no argument is removed while the others are read.
-        (0..self.argument_count())
-            .map(move |position| Value::from_c(unsafe { c::mlirBlockGetArgument(self.to_c(), position as isize) }))
+        (0..self.argument_count()).map(move |position| unsafe { self.argument_at(position) })
     }
 
     /// Puts a detached op before another of this block, or at its end.
@@ -102,22 +87,12 @@ impl Block {
 
 impl Value {
     forward! {
-        fn set_type(ty: Type) = mlirValueSetType;
         fn location() -> Location = mlirValueGetLocation;
-        fn owning_block() -> Option<Block> = mlirBlockArgumentGetOwner if mlirValueIsABlockArgument;
-        fn argument_number() -> Option<usize> = mlirBlockArgumentGetArgNumber if mlirValueIsABlockArgument;
     }
 
     #[inline]
-    pub(crate) fn replace_with(self, other: Value) {
-        if self != other {
-            // SAFETY: the values differ; MLIR would loop for ever otherwise.
-            unsafe { c::mlirValueReplaceAllUsesOfWith(self.to_c(), other.to_c()) }
-        }
-    }
-
     pub(crate) fn block(self) -> Option<Block> {
-        self.definition().map_or_else(|| self.owning_block(), Op::block)
+        self.definition().map_or_else(|| self.as_argument().map(|(block, _)| block), Op::block)
     }
 
     pub(crate) fn users(self) -> impl Iterator<Item = Op> {

@@ -142,11 +142,8 @@ unsafe extern "C" {
     );
     pub safe fn meliorate_split_block(block: Block, before: Option<Op>) -> Block;
     pub safe fn meliorate_drop_references(op: Op);
-    pub safe fn meliorate_last_op(block: Block) -> Option<Op>;
     pub fn meliorate_replace(rewriter: MlirRewriterBase, root: Op, created: Slice<Op>, values: Option<&Slice<Value>>);
-    pub safe fn meliorate_properties(op: Op) -> *const u8;
     pub safe fn meliorate_properties_attribute(op: Op) -> Option<Attr>;
-    pub safe fn meliorate_discardable(op: Op) -> Attr;
     pub fn meliorate_offset(like: Op, name: Slice<u8>, is_segment_sizes: bool) -> isize;
     pub safe fn meliorate_verify(op: Op, after_regions: bool) -> bool;
     pub safe fn meliorate_lacks_terminator(block: Block) -> bool;

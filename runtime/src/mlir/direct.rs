@@ -8,19 +8,19 @@ use std::ptr::NonNull;
 
 use mlir_sys as c;
 
-use super::{Block, FromC, Location, Name, Op, ToC, Type, Use, Value};
+use super::{Attr, Block, FromC, Location, Name, Op, Region, ToC, Type, Use, Value};
 
 /// The results before this one are right before their op, and each knows its number.
-const INLINE_RESULTS: usize = 6;
-const RESULT_BYTES: usize = 16;
+pub(super) const INLINE_RESULTS: usize = 6;
+pub(super) const RESULT_BYTES: usize = 16;
 /// The low bits of a value's type say what kind of value it is.
-const KIND_MASK: usize = 7;
+pub(super) const KIND_MASK: usize = 7;
 
 /// # Safety
 ///
 /// The object must be live, and have a `T` at this offset.
 #[inline(always)]
-unsafe fn field<T: Copy>(object: NonNull<c_void>, offset: usize) -> T {
+pub(super) unsafe fn field<T: Copy>(object: NonNull<c_void>, offset: usize) -> T {
     // SAFETY: the caller's promise.
     unsafe { object.byte_add(offset).cast::<T>().read() }
 }
@@ -52,6 +52,53 @@ impl Op {
         fn operand_count(self) -> usize = mlirOperationGetNumOperands {
             // The bit after the number of regions says whether a list of operands follows the op.
             if field::<u32>(self.0, 44) >> 23 & 1 == 0 { 0 } else { field::<u32>(self.0, 68) as usize }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn parent(self) -> Option<Op> {
+        self.block()?.parent()
+    }
+
+    #[inline(always)]
+    pub(crate) fn discardable_attributes(self) -> Attr {
+        // SAFETY: the op is live.
+        unsafe { field(self.0, 56) }
+    }
+
+    /// Where its properties, its successors and its regions start, one after the other.
+    #[inline(always)]
+    pub(super) fn offsets(self) -> [usize; 3] {
+        // SAFETY: the op is live.
+        let bits = unsafe { field::<u32>(self.0, 44) } as usize;
+        let properties = 64 + 16 * (bits >> 23 & 1);
+        let successors = properties + 8 * (bits >> 24);
+        [properties, successors, successors + 32 * self.successor_count()]
+    }
+
+    /// # Safety
+    ///
+    /// The position must be in range.
+    #[inline(always)]
+    pub(super) unsafe fn successor_at(self, position: usize) -> Block {
+        // SAFETY: the op has this successor.
+        unsafe {
+            let block = field(self.0, self.offsets()[1] + position * 32 + 24);
+            debug_assert!(block == Block::from_c(c::mlirOperationGetSuccessor(self.to_c(), position as isize)));
+            block
+        }
+    }
+
+    /// # Safety
+    ///
+    /// The position must be in range.
+    #[inline(always)]
+    pub(super) unsafe fn region_at(self, position: usize) -> Region {
+        // SAFETY: the op has this region.
+        unsafe {
+            let region = Region(self.0.byte_add(self.offsets()[2] + position * 24));
+            debug_assert!(region == Region::from_c(c::mlirOperationGetRegion(self.to_c(), position as isize)));
+            region
         }
     }
 
@@ -111,7 +158,75 @@ impl Op {
     }
 }
 
+/// The item that a link of a ring leads to, unless that is the ring's owner.
+///
+/// # Safety
+///
+/// The link must be live.
+#[inline(always)]
+unsafe fn follow(link: NonNull<c_void>, ring: NonNull<c_void>) -> Option<NonNull<c_void>> {
+    // SAFETY: the caller's promise.
+    Some(unsafe { field(link, 0) }).filter(|&node| node != ring)
+}
+
+// A block's links come after the list of its uses.
+impl Region {
+    reads! {
+        fn first(self) -> Option<Block> = mlirRegionGetFirstBlock {
+            follow(self.0.byte_add(8), self.0).map(|node| Block(node.byte_sub(8)))
+        }
+    }
+}
+
+/// Every block that the runtime sees is in a region.
+impl Block {
+    reads! {
+        fn region(self) -> Region = mlirBlockGetParentRegion {
+            Region(NonNull::new_unchecked(field::<*mut c_void>(self.0, 24).map_addr(|address| address & !KIND_MASK)))
+        }
+        fn parent(self) -> Option<Op> = mlirBlockGetParentOperation { field(self.region().0, 16) }
+        fn next(self) -> Option<Block> = mlirBlockGetNextInRegion {
+            follow(self.0.byte_add(16), self.region().0).map(|node| Block(node.byte_sub(8)))
+        }
+        fn first(self) -> Option<Op> = mlirBlockGetFirstOperation { follow(self.0.byte_add(40), self.0.byte_add(32)).map(Op) }
+        fn argument_count(self) -> usize = mlirBlockGetNumArguments {
+            (field::<usize>(self.0, 56) - field::<usize>(self.0, 48)) / 8
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn last(self) -> Option<Op> {
+        // SAFETY: the block is live.
+        unsafe { follow(self.0.byte_add(32), self.0.byte_add(32)).map(Op) }
+    }
+
+    /// # Safety
+    ///
+    /// The position must be in range.
+    #[inline(always)]
+    pub(super) unsafe fn argument_at(self, position: usize) -> Value {
+        // SAFETY: the block has this argument.
+        unsafe {
+            let argument = field(field(self.0, 48), position * 8);
+            debug_assert!(argument == Value::from_c(c::mlirBlockGetArgument(self.to_c(), position as isize)));
+            argument
+        }
+    }
+}
+
 impl Value {
+    /// The block whose argument it is, and its position there.
+    #[inline(always)]
+    pub(crate) fn as_argument(self) -> Option<(Block, usize)> {
+        // SAFETY: the value is live, and one of this kind is an argument.
+        unsafe {
+            let place =
+                (field::<usize>(self.0, 8) & KIND_MASK == KIND_MASK).then(|| (field(self.0, 16), field(self.0, 24)));
+            debug_assert!(place.is_none_or(|(block, position)| Block::argument_at(block, position) == self));
+            place
+        }
+    }
+
     reads! {
         /// The use that was made last.
         fn newest_use(self) -> Option<Use> = mlirValueGetFirstUse { field(self.0, 0) }

@@ -23,10 +23,13 @@ impl<T> Copy for Run<T> {}
 unsafe impl<T> Send for Run<T> {}
 
 impl Heap {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run<T: Copy>(&self, mut items: impl ExactSizeIterator<Item = T>) -> Run<T> {
         const { assert!(align_of::<T>() <= 8) };
         let length = items.len();
+        if length == 0 {
+            return Run(NonNull::from(&0), PhantomData);
+        }
         let bytes =
             length.checked_mul(size_of::<T>()).and_then(|bytes| Layout::from_size_align(bytes.checked_add(8)?, 8).ok());
         let header = self.0.alloc_layout(bytes.expect("lengths are limited")).cast::<u64>();

@@ -41,6 +41,7 @@ mod moves;
 mod numbers;
 mod op;
 mod pass;
+mod stamps;
 mod traverse;
 mod types;
 
@@ -57,8 +58,9 @@ pub use self::heap::{Heap, Run};
 pub(crate) use self::interop::{PatternRewriter, rewrite_pattern};
 pub(crate) use self::moves::Graveyard;
 pub use self::numbers::{Arithmetic, Ieee};
-pub(crate) use self::op::{AttributeSlot, Owned, SegmentSlot, Symbols, TraitId};
+pub(crate) use self::op::{AttributeSlot, Owned, SegmentSlot, Symbols, TraitId, Traits};
 pub(crate) use self::pass::*;
+pub(crate) use self::stamps::{Pool, Stamp};
 pub(crate) use self::traverse::*;
 pub(crate) use meliorate_tables::Trait;
 

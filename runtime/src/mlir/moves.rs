@@ -36,14 +36,14 @@ impl Block {
 impl Value {
     pub(crate) fn set_argument_location(self, location: Location) {
         // SAFETY: it is an argument.
-        self.owning_block().inspect(|_| unsafe { c::mlirBlockArgumentSetLocation(self.to_c(), location.to_c()) });
+        self.as_argument().inspect(|_| unsafe { c::mlirBlockArgumentSetLocation(self.to_c(), location.to_c()) });
     }
 
     /// # Safety
     ///
     /// No handle of this argument may be used again.
     pub(crate) unsafe fn erase_argument(self) {
-        let (Some(block), Some(number), None) = (self.owning_block(), self.argument_number(), self.newest_use()) else {
+        let (Some((block, number)), None) = (self.as_argument(), self.newest_use()) else {
             return;
         };
         // SAFETY: the block has this argument, which no op uses.
@@ -121,8 +121,10 @@ impl Graveyard {
         self.0.push(op);
         for_each_nested(op, &mut |inner, _| self.0.push(inner));
         self.0[first..].iter().rev().for_each(|&op| notice(op));
-        op.drop_references();
-        self.0[first..].iter().filter(|op| op.block().is_some()).for_each(|op| op.detach());
+        for op in &self.0[first..] {
+            op.drop_own_references();
+            op.detach();
+        }
     }
 
     /// # Safety

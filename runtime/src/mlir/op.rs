@@ -1,12 +1,13 @@
 //! Ops.
 
+use std::cell::Cell;
 use std::ffi::c_void;
 use std::ops::Range;
 
 use mlir_sys as c;
 
 use super::bridge::*;
-use super::{Attr, Block, Context, FromC, Location, Name, Op, Region, ToC, Trait, Type, Value, printed};
+use super::{Attr, Block, Context, Location, Name, Op, Region, ToC, Trait, Type, Value, printed};
 
 /// A trait or an interface, as MLIR tells them apart.
 #[derive(Clone, Copy)]
@@ -17,6 +18,24 @@ impl TraitId {
     /// By its name in C++.
     pub fn named(name: &str) -> TraitId {
         meliorate_trait_id(name.into())
+    }
+}
+
+/// Remembers traits that follow from an op's name, since MLIR goes through all of an op's to find one.
+#[derive(Default)]
+pub struct Traits([Cell<Option<(Name, u32, u32)>>; 32]);
+
+impl Traits {
+    #[inline]
+    pub fn has(&self, op: Op, wanted: Trait) -> bool {
+        let (name, bit) = (op.name(), 1 << wanted as u32);
+        let slot = &self.0[(name.identity().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59) as usize];
+        let (_, known, mut held) = slot.get().filter(|own| own.0 == name).unwrap_or((name, 0, 0));
+        if known & bit == 0 {
+            held |= if op.has(wanted) { bit } else { 0 };
+            slot.set(Some((name, known | bit, held)));
+        }
+        held & bit != 0
     }
 }
 
@@ -40,19 +59,15 @@ macro_rules! lists {
 impl Op {
     forward! {
         fn context() -> Context = mlirOperationGetContext;
-        fn parent() -> Option<Op> = mlirOperationGetParentOperation;
         /// An inherent or a discardable attribute.
         fn attribute(name: &[u8]) -> Option<Attr> = mlirOperationGetAttributeByName;
-        /// Takes the op out of its block, and frees nothing.
-        fn detach() = mlirOperationRemoveFromParent;
     }
 
     lists! {
         operand operands: Value = operand_count Op::operand_at;
         result results: Value = result_count Op::result_at;
-        region regions: Region = region_count |op: Op, at| Region::from_c(c::mlirOperationGetRegion(op.to_c(), at as isize));
-        successor successors: Block = successor_count
-            |op: Op, at| Block::from_c(c::mlirOperationGetSuccessor(op.to_c(), at as isize));
+        region regions: Region = region_count Op::region_at;
+        successor successors: Block = successor_count Op::successor_at;
     }
 
     pub(crate) fn set_operand(self, position: usize, value: Value) {
@@ -104,6 +119,16 @@ impl Op {
         verdict.is_ok()
     }
 
+    /// As `quietly_verifies`, before and after the regions.
+    pub(crate) fn quietly_verifies_whole(self) -> bool {
+        let attributes = self.discardable_attributes();
+        let verdict =
+            self.context().attempt(|| (meliorate_verify(self, false) && meliorate_verify(self, true)).then_some(()));
+        // SAFETY: it is the op's own dictionary.
+        unsafe { meliorate_set_discardable(self, attributes) };
+        verdict.is_ok()
+    }
+
     pub(crate) fn has_sound_attributes(self) -> bool {
         self.context().attempt(|| meliorate_has_sound_attributes(self).then_some(())).is_ok()
     }
@@ -128,10 +153,6 @@ impl Op {
 
     pub(crate) fn attributes(self) -> Vec<Attr> {
         gather(|sink| meliorate_attributes(self, sink)).0
-    }
-
-    pub(crate) fn discardable_attributes(self) -> Attr {
-        meliorate_discardable(self)
     }
 
     /// The properties, as a dictionary. It is slow.
@@ -238,7 +259,7 @@ impl AttributeSlot {
     pub fn read(self, op: Op) -> Option<Attr> {
         assert!(op.name() == self.0);
         // SAFETY: ops of this name have an attribute at this offset of their properties.
-        unsafe { meliorate_properties(op).add(self.1).cast::<Option<Attr>>().read_unaligned() }
+        unsafe { op.0.byte_add(op.offsets()[0] + self.1).cast::<Option<Attr>>().read_unaligned() }
     }
 }
 
@@ -251,7 +272,7 @@ impl SegmentSlot {
     pub fn read(self, op: &Op) -> &[i32] {
         assert!(op.name() == self.0);
         // SAFETY: ops of this name have that many sizes at this offset of their properties.
-        unsafe { std::slice::from_raw_parts(meliorate_properties(*op).add(self.1).cast(), self.2) }
+        unsafe { std::slice::from_raw_parts(op.0.as_ptr().byte_add(op.offsets()[0] + self.1).cast(), self.2) }
     }
 }
 

@@ -70,7 +70,13 @@ impl Type {
 
     /// The strides and the offset of a strided memref.
     pub(crate) fn strides(self) -> Option<(Vec<Option<i64>>, Option<i64>)> {
-        let (mut strides, mut offset) = (vec![0; self.shape().filter(|_| self.is_memref())?.len()], 0);
+        let shape = self.shape().filter(|_| self.is_memref())?;
+        // MLIR goes through affine expressions even for the identity layout.
+        if self.layout().and_then(Attr::map).is_some_and(AffineMap::is_identity) && !shape.contains(&Some(0)) {
+            let stride = |d: usize| shape[d + 1..].iter().try_fold(1_i64, |product, &size| product.checked_mul(size?));
+            return Some(((0..shape.len()).map(stride).collect(), Some(0)));
+        }
+        let (mut strides, mut offset) = (vec![0; shape.len()], 0);
         // SAFETY: it is a memref, and there is room for a stride of each dimension.
         let found = unsafe { c::mlirMemRefTypeGetStridesAndOffset(self.to_c(), strides.as_mut_ptr(), &mut offset) };
         (found.value != 0).then(|| (strides.into_iter().map(if_static).collect(), if_static(offset)))

@@ -18,10 +18,12 @@ pub struct Treatment<'a> {
     pub is_illegal: bool,
     /// Whether illegal ops may stay within it.
     pub is_haven: bool,
-    /// Whether it is an `unrealized_conversion_cast`.
-    pub is_cast: bool,
-    /// Whether it may have a data layout of its own.
-    holds_layout: bool,
+    /// Whether its properties are plain bytes.
+    pub is_plain: bool,
+    /// Whether a rule for it may be replayed.
+    pub has_local_rule: bool,
+    /// Whether it may have symbols or a data layout of its own.
+    pub is_module: bool,
 }
 
 impl Treatment<'_> {
@@ -47,6 +49,7 @@ impl<'a> Setup<'a> {
         };
         let plan = self.stage.zip(id).and_then(|(stage, id)| stage.plans.iter().find(|(roots, _)| roots.contains(&id)));
         let may_match = |&rule: &RuleId| self.tables.rules[rule].roots.is_none_or(|roots| self.is_among(op, id, roots));
+        let is_plain = id.is_some_and(|id| self.tables.ops[id.0].is_plain) || op.name() == self.cast_name;
         Treatment {
             plan: plan.map(|(_, plan)| plan),
             id: id.map(|id| id.0 as u32),
@@ -56,9 +59,20 @@ impl<'a> Setup<'a> {
                 is_unlisted || stage.illegal.iter().any(covers)
             }),
             is_haven: self.stage.is_some_and(|stage| stage.legal_within.iter().any(covers)),
-            is_cast: op.name().bytes() == b"builtin.unrealized_conversion_cast",
-            holds_layout: op.has(Trait::DataLayout),
+            is_plain,
+            has_local_rule: is_plain && plan.is_some_and(|(_, plan)| self.replayable(plan.rules).next().is_some()),
+            is_module: op.has(Trait::DataLayout) || op.has(Trait::SymbolTable),
         }
+    }
+
+    /// Those of some rules whose outcome follows from an op's name, attributes and types.
+    pub fn replayable(&self, rules: &'a [RuleId]) -> impl Iterator<Item = RuleId> + use<'a> {
+        let all = self.tables.rules;
+        rules
+            .iter()
+            .copied()
+            .take_while(|&rule| all[rule].locality.matches_locally)
+            .filter(|&rule| all[rule].locality.is_local)
     }
 
     /// The rules that can match such an op, in the order in which they are tried.
@@ -103,7 +117,7 @@ impl<'a> Selector<'a> {
 
     fn find_treatment(&mut self, op: Op, slot: usize) -> Treatment<'a> {
         let treatment = *self.all.entry(op.name()).or_insert_with(|| self.setup.treatment(op));
-        self.layouts_vary |= treatment.holds_layout;
+        self.layouts_vary |= treatment.is_module;
         self.recent[slot] = Some((op.name(), treatment));
         treatment
     }

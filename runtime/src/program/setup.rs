@@ -4,7 +4,7 @@ use meliorate_tables::{Driver, OpId, OpSet, Stage, Tables};
 use rustc_hash::FxHashMap;
 
 use super::options::OptionValue;
-use crate::mlir::{self, Context, Name, Op, TraitId};
+use crate::mlir::{self, Attr, Context, Name, Op, TraitId};
 
 /// What the user has asked for.
 #[derive(Clone, Default)]
@@ -29,6 +29,10 @@ pub struct Setup<'a> {
     pub anchor: Op,
     /// The name of each op of the tables.
     pub names: Vec<Name>,
+    /// That of `unrealized_conversion_cast`.
+    pub cast_name: Name,
+    /// The empty dictionary.
+    pub no_attributes: Option<Attr>,
     ids: FxHashMap<Name, OpId>,
     traits: Vec<TraitId>,
 }
@@ -40,7 +44,9 @@ impl<'a> Setup<'a> {
         let names = Vec::from_iter(tables.ops.iter().map(|op| context.name(op.name)));
         let ids = names.iter().enumerate().map(|(id, name)| (*name, OpId(id))).collect();
         let traits = tables.traits.iter().map(|name| TraitId::named(name)).collect();
-        Setup { tables, stage, settings, context, anchor, names, ids, traits }
+        let cast_name = context.name("builtin.unrealized_conversion_cast");
+        let no_attributes = context.dictionary(std::iter::empty::<(&str, Attr)>());
+        Setup { tables, stage, settings, context, anchor, names, cast_name, no_attributes, ids, traits }
     }
 
     #[inline]

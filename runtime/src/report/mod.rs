@@ -43,6 +43,8 @@ pub struct Reporter<'a> {
     /// Where the findings of the current rule start.
     pub first_finding: usize,
     pub wants_reasons: bool,
+    /// Whether only the reasons that rules give are wanted, and no account of what they found.
+    pub is_brief: bool,
     pub miss: Option<Miss>,
 }
 
@@ -75,7 +77,7 @@ impl Reporter<'_> {
 
     #[cold]
     pub fn note_miss(&mut self, order: usize, account: impl FnOnce() -> String) {
-        if self.miss.as_ref().is_none_or(|miss| miss.reason.is_none() && miss.order < order) {
+        if !self.is_brief && self.miss.as_ref().is_none_or(|miss| miss.reason.is_none() && miss.order < order) {
             self.miss = Some(Miss { order, account: account(), reason: None });
         }
     }

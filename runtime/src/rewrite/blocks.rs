@@ -7,6 +7,7 @@
 use std::iter::successors;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::places::Spot;
 use super::{Reach, Rewriter};
@@ -21,10 +22,12 @@ pub struct Handles {
 }
 
 impl Handles {
+    #[inline]
     pub fn of(&self, block: Block) -> Handle {
         self.handles.get(&block).copied().unwrap_or(Handle(block))
     }
 
+    #[inline]
     pub fn block(&self, handle: Handle) -> Block {
         self.blocks.get(&handle).copied().unwrap_or(handle.0)
     }
@@ -32,7 +35,10 @@ impl Handles {
     #[inline]
     pub(super) fn reset(&mut self) {
         if !self.blocks.is_empty() {
-            *self = Handles::default();
+            self.blocks.clear();
+            self.handles.clear();
+            self.blocks.shrink_to(64);
+            self.handles.shrink_to(64);
         }
     }
 
@@ -71,7 +77,7 @@ impl Rewriter<'_> {
     /// The current block, which is to get others beside it.
     pub(super) fn branching_block(&mut self) -> Done<Block> {
         let block = self.place().0;
-        if let Some(parent) = block.parent().filter(|parent| parent.has(Trait::SingleBlock)) {
+        if let Some(parent) = block.parent().filter(|&parent| self.has(parent, Trait::SingleBlock)) {
             return fault(format_args!("it adds a block to '{}', whose regions have only one", parent.name()));
         }
         Ok(block)
@@ -80,7 +86,9 @@ impl Rewriter<'_> {
     /// Adds an empty block after the current one.
     pub fn new_block(&mut self) -> Done<Block> {
         let block = self.branching_block()?;
-        self.edit.structure().blocks.push(block);
+        if self.edit.structure().blocks.last() != Some(&block) {
+            self.edit.structure.blocks.push(block);
+        }
         Ok(self.adopt(block.region().add_block(Some(block))))
     }
 
@@ -121,7 +129,10 @@ impl Rewriter<'_> {
     }
 
     /// The arguments of a block, as the rule has known them.
-    pub fn arguments(&self, block: Block) -> Vec<Value> {
+    pub fn arguments(&self, block: Block) -> SmallVec<[Value; 4]> {
+        if self.edit.structure.ghosts.is_empty() {
+            return block.arguments().collect();
+        }
         let original = |value: Value| {
             self.edit.structure.ghosts.iter().rfold(value, |value, &(old, new)| if new == value { old } else { value })
         };
@@ -151,6 +162,9 @@ impl Rewriter<'_> {
 
     /// Replaces the ghosts. `forget` sees each.
     pub(super) fn lay_ghosts(&mut self, mut forget: impl FnMut(Value)) {
+        if self.edit.structure.ghosts.is_empty() {
+            return;
+        }
         for position in 0..self.edit.values.len() {
             self.edit.values[position] = self.successor_of(self.edit.values[position]);
         }
@@ -171,5 +185,7 @@ impl Rewriter<'_> {
 }
 
 fn is_in_first_half(op: Op, block: Block) -> bool {
-    block.ops().zip(successors(Some(op), |op| op.next())).any(|(early, _)| early == op)
+    // Trading costs as much as moving a few ops.
+    const FEW: usize = 16;
+    block.ops().zip(successors(Some(op), |op| op.next()).skip(FEW)).any(|(early, _)| early == op)
 }

@@ -1,31 +1,43 @@
 //! Builds ops. The first op of each kind becomes a prototype: its name is looked up, its attributes
 //! made, its result types inferred and the result verified, once. Every later one is a copy.
 
-use std::cell::Cell;
+use meliorate_tables::{Absence, Arity, Builder, Codec, OpId, Part, Results, Slot, TypeKind};
 
-use meliorate_tables::{Absence, Arity, Builder, Codec, Part, Results, Slot, TypeKind};
+use rustc_hash::FxHashMap;
 
 use super::Rewriter;
 use crate::access::encode;
-use crate::mlir::{Attr, Block, Description, Location, Op, Owned, Place, Setting, Trait, Type, Value};
+use crate::mlir::{Attr, Block, Description, Location, Op, Owned, Place, Setting, Stamp, Trait, Type, Value};
 use crate::value::keys::{Keyed, push_key};
 use crate::value::{Done, List, Store, Str, Val, describe, fault, limits, or_fault};
 
-/// Past this many words of keys, the prototypes are dropped, so that memory stays bounded.
-const KEPT_WORDS: usize = 1 << 19;
+/// Past this many, the prototypes are dropped. Most serve once, and keeping them costs more than making the others again.
+const KEPT: usize = 2048;
 
-struct Prototype {
+pub struct Prototype {
     op: Owned,
-    is_settled: bool,
+    /// It is taken from the second op, if that is plain.
+    stamp: Option<Stamp>,
+    pub is_settled: bool,
+    /// How many ops it has had, up to 2.
+    uses: u8,
     /// Whether MLIR says that such an op has no memory effect. It is asked of the first.
-    is_pure: Cell<bool>,
+    is_pure: bool,
+    /// For an op that the pass may replace at once, the key of its recipe, and then the recipe.
+    pub recipe_key: Vec<u64>,
+    pub recipe: Option<usize>,
 }
 
 #[derive(Default)]
 pub struct Prototypes {
+    all: Vec<Prototype>,
     /// By builder, attributes, and the types of operands and results.
-    known: Keyed<Prototype>,
+    known: Keyed<usize>,
+    /// Whether the pass has nothing to do with an op.
+    settled: FxHashMap<OpId, bool>,
     cast: Option<Owned>,
+    /// Those of a cast of no value and of one.
+    cast_stamps: [Option<Stamp>; 2],
     /// A type that no operand has, for the results of an op whose real ones are being inferred.
     stand_in: Option<Type>,
     key: Vec<u64>,
@@ -59,17 +71,26 @@ fn operand_count(argument: Val) -> usize {
     }
 }
 
+/// Adds words that are the same for two ops only if their names, attributes, properties and types are.
+#[inline]
+pub fn push_recipe_key(op: Op, key: &mut Vec<u64>) {
+    op.push_identity(key);
+    key.push((op.operand_count() | op.successor_count() << 32) as u64);
+    op.operands().for_each(|operand| key.push(operand.ty().identity()));
+    op.results().for_each(|result| key.push(result.ty().identity()));
+}
+
 pub(super) fn cannot_build<T>(name: &str, message: &str) -> Done<T> {
     let message = message.strip_prefix(&format!("'{name}' op ")).unwrap_or(message);
     fault(format_args!("it builds an invalid '{name}': {message}"))
 }
 
 impl<'a> Rewriter<'a> {
-    /// Builds an op at the current place, by the builder at this index of the tables.
+    /// Finds the prototype of an op for the current place, by the builder at this index of the tables.
     ///
     /// The argument for an original is a list: the op, and then all that tells its attributes from another's.
     #[inline]
-    pub fn build(&mut self, index: usize, arguments: &[Val], store: &mut Store) -> Done<Op> {
+    pub fn prepare(&mut self, index: usize, arguments: &[Val], store: &mut Store) -> Done<usize> {
         let builder = &self.setup.tables.builders[index];
         let Prototypes { key, operands, successors, .. } = &mut self.prototypes;
         key.clear();
@@ -83,9 +104,20 @@ impl<'a> Rewriter<'a> {
                     operands.push(value);
                     key.push(value.ty().identity());
                 }
+                (Slot::Operands(_), Val::List(list)) => {
+                    key.push(list.items().len() as u64 * 2 + 1);
+                    for &item in list.items() {
+                        if let Val::Value(value) = item {
+                            operands.push(value);
+                            key.push(value.ty().identity());
+                        } else {
+                            push_operands(item, operands, key);
+                        }
+                    }
+                }
                 (Slot::Operands(_), _) => push_operands(argument, operands, key),
                 (Slot::Successors(_), _) => {
-                    successors.extend(argument.spread().iter().map(|block| self.handles.block(block.to())));
+                    argument.spread().iter().for_each(|block| successors.push(self.handles.block(block.to())));
                     key.push(successors.len() as u64);
                 }
                 (Slot::Original, _) => {
@@ -109,32 +141,83 @@ impl<'a> Rewriter<'a> {
             let types = self.inferred_types(builder, arguments)?;
             self.prototypes.key.extend(types.iter().map(|ty| ty.identity()));
         }
-        let (prototype, is_new) = match self.prototypes.known.get(&self.prototypes.key) {
-            Some(prototype) => {
-                self.edit.has_unsettled |= !prototype.is_settled;
-                self.edit.impure += usize::from(!prototype.is_pure.get());
-                (prototype.op.0, false)
-            }
-            None => (store.spend(256).and_then(|()| self.add_prototype(builder, arguments, original))?, true),
-        };
-        let op = prototype.instantiate(
-            self.edit.location,
-            &self.prototypes.operands,
-            &self.prototypes.successors,
-            self.place(),
-        );
-        self.add_built(op, is_new || self.setup.settings.verifies_all)?;
-        if is_new {
-            let is_pure = op.region_count() == 0 && op.quietly_verifies(false) && op.has(Trait::NoMemoryEffect);
-            self.edit.impure += usize::from(!is_pure);
-            self.prototypes.known.get(&self.prototypes.key).inspect(|prototype| prototype.is_pure.set(is_pure));
+        match self.prototypes.known.get(&self.prototypes.key) {
+            Some(&prototype) => Ok(prototype),
+            None => store.spend(256).and_then(|()| self.add_prototype(index, arguments, original)),
         }
+    }
+
+    #[inline]
+    pub fn prototype(&mut self, prototype: usize) -> &mut Prototype {
+        &mut self.prototypes.all[prototype]
+    }
+
+    /// Builds the op that was prepared last.
+    #[inline]
+    pub fn build(&mut self, index: usize, original: Option<Op>, store: &mut Store) -> Done<Op> {
+        let (location, place) = (self.edit.location, self.place());
+        let Prototypes { all, operands, successors, .. } = &self.prototypes;
+        let prototype = &all[index];
+        let op = match &prototype.stamp {
+            Some(stamp) => stamp.make(location, operands, successors, place, &mut self.pool),
+            None => prototype.op.0.instantiate(location, operands, successors, place),
+        };
+        let is_unverified = prototype.uses < 2 && !self.meet(index, op);
+        let prototype = &self.prototypes.all[index];
+        self.edit.has_unsettled |= !prototype.is_settled;
+        self.edit.impure += usize::from(!prototype.is_pure);
+        self.add_built(op, is_unverified || self.setup.settings.verifies_all)?;
         if let Some(original) = original.filter(|original| original.region_count() > 0) {
             self.adopt_regions(original, op, store)?;
         }
         Ok(op)
     }
 
+    /// Learns from the first two ops of a prototype. It is true if this one needs no more verifying.
+    #[cold]
+    fn meet(&mut self, index: usize, op: Op) -> bool {
+        let is_plain = self.setup.id(op).is_some_and(|id| self.setup.tables.ops[id.0].is_plain) && op.is_flat();
+        let (may_verify, prototype) =
+            (op.region_count() == 0 && !self.has(op, Trait::Terminator), &mut self.prototypes.all[index]);
+        prototype.uses += 1;
+        if prototype.uses > 1 {
+            // SAFETY: ODS says that its properties are plain.
+            #[allow(unsafe_code)]
+            let stamp = is_plain.then(|| unsafe { Stamp::of(op) });
+            prototype.stamp = stamp.flatten();
+            return true;
+        }
+        let is_valid = may_verify && op.quietly_verifies_whole();
+        prototype.is_pure = is_valid && op.has(Trait::NoMemoryEffect);
+        if !prototype.is_settled && is_plain {
+            push_recipe_key(op, &mut prototype.recipe_key);
+        }
+        is_valid
+    }
+
+    /// The operands and the successors of the op that was prepared last.
+    #[inline]
+    pub fn prepared(&self) -> (&[Value], &[Block]) {
+        (&self.prototypes.operands, &self.prototypes.successors)
+    }
+
+    pub fn forget_prototypes(&mut self) {
+        self.prototypes = Prototypes::default();
+    }
+
+    /// Builds an op at the current place, like one that was verified.
+    #[inline]
+    pub fn stamp(&mut self, stamp: &Stamp, operands: &[Value], successors: &[Block]) -> Done<Op> {
+        let op = stamp.make(self.edit.location, operands, successors, self.place(), &mut self.pool);
+        self.add_created(op, false).map(|()| op)
+    }
+
+    #[inline]
+    pub fn is_cast(&self, op: Op) -> bool {
+        op.name() == self.setup.cast_name
+    }
+
+    #[inline]
     pub fn check_operands(&self, name: &str, operands: &[Value], successors: &[Block]) -> Done {
         if let Some(&value) = operands.iter().find(|&&value| !self.sees(value)) {
             return fault(format_args!(
@@ -152,11 +235,20 @@ impl<'a> Rewriter<'a> {
 
     /// An `unrealized_conversion_cast`, which is no part of the rewrite.
     pub fn cast(&mut self, values: &[Value], types: &[Type], location: Location, place: Place) -> Op {
-        let prototype = self
-            .prototypes
-            .cast
-            .get_or_insert_with(|| Owned::plain("builtin.unrealized_conversion_cast", &[], 0, location));
-        prototype.0.like(location, types, values, place)
+        let (Prototypes { cast, cast_stamps, .. }, count) = (&mut self.prototypes, values.len());
+        let mut stamp = cast_stamps.get_mut(count).filter(|_| count == types.len());
+        if let Some(Some(stamp)) = stamp {
+            let op = stamp.make(location, values, &[], place, &mut self.pool);
+            op.results().zip(types).for_each(|(result, &ty)| result.set_type(ty));
+            return op;
+        }
+        let prototype =
+            cast.get_or_insert_with(|| Owned::plain("builtin.unrealized_conversion_cast", &[], 0, location));
+        let op = prototype.0.like(location, types, values, place);
+        // SAFETY: a cast has no properties.
+        #[allow(unsafe_code)]
+        stamp.iter_mut().for_each(|stamp| **stamp = unsafe { Stamp::of(op) });
+        op
     }
 
     /// A constant of an op's dialect.
@@ -171,7 +263,8 @@ impl<'a> Rewriter<'a> {
     }
 
     #[cold]
-    fn add_prototype(&mut self, builder: &'a Builder, arguments: &[Val], original: Option<Op>) -> Done<Op> {
+    fn add_prototype(&mut self, index: usize, arguments: &[Val], original: Option<Op>) -> Done<usize> {
+        let builder = &self.setup.tables.builders[index];
         let given = builder.slots.iter().zip(arguments).filter(|(slot, _)| matches!(slot, Slot::ResultTypes));
         let results: Vec<Type> = match builder.results {
             Results::Given => given.flat_map(|(_, types)| types.spread()).map(|ty| ty.to()).collect(),
@@ -179,16 +272,24 @@ impl<'a> Rewriter<'a> {
             Results::Fixed(ty) => vec![or_fault("make a type", self.setup.context.scalar(ty))?],
             Results::Derived | Results::Computed => self.inferred_types(builder, arguments)?,
         };
-        let prototype = self.make(builder, arguments, original, &results, &[])?;
-        if self.prototypes.known.words() > KEPT_WORDS {
-            self.prototypes.known = Keyed::default();
+        let op = self.make(builder, arguments, original, &results, &[])?;
+        let Prototypes { all, known, settled, key, .. } = &mut self.prototypes;
+        if all.len() >= KEPT || known.words() > 256 * KEPT {
+            all.clear();
+            known.clear();
         }
-        let (op, is_settled) = (prototype.0, self.setup.treatment(prototype.0).is_settled());
-        self.edit.has_unsettled |= !is_settled;
-        self.prototypes
-            .known
-            .insert(&self.prototypes.key, Prototype { op: prototype, is_settled, is_pure: Cell::new(false) });
-        Ok(op)
+        let is_settled = *settled.entry(builder.op).or_insert_with(|| self.setup.treatment(op.0).is_settled());
+        known.insert(key, all.len());
+        all.push(Prototype {
+            op,
+            stamp: None,
+            is_settled,
+            uses: 0,
+            is_pure: false,
+            recipe_key: Vec::new(),
+            recipe: None,
+        });
+        Ok(all.len() - 1)
     }
 
     /// An op in no block.

@@ -25,9 +25,14 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Replaces the root. It has a value for each result that is used.
+    /// Replaces the root. It has a value for each result that is used. `is_plain` is its treatment's.
     #[inline]
-    pub fn replace_root(&mut self, values: impl Iterator<Item = Option<Value>>, mut notice: impl FnMut(Op)) {
+    pub fn replace_root(
+        &mut self,
+        values: impl Iterator<Item = Option<Value>>,
+        is_plain: bool,
+        mut notice: impl FnMut(Op),
+    ) {
         let root = self.root;
         if let Some(driver) = self.driver {
             // SAFETY: the rule has ended, and the caches do not outlast this rewrite.
@@ -41,7 +46,7 @@ impl Rewriter<'_> {
         self.symbols.forget(root);
         notice(root);
         // SAFETY: the driver has passed the root, and the caches are told.
-        unsafe { root.free() }
+        unsafe { if is_plain { root.free_plain(&mut self.pool) } else { root.free() } }
     }
 
     /// Frees a cast that nothing uses. To be called only when no driver holds it.
@@ -49,7 +54,7 @@ impl Rewriter<'_> {
         assert!(cast.results().all(|result| result.newest_use().is_none()));
         self.sharing.leave_block();
         // SAFETY: no rule is running, and the converter has given it up.
-        unsafe { cast.free() }
+        unsafe { cast.free_plain(&mut self.pool) }
     }
 
     /// Tells one of MLIR's drivers of new ops.
@@ -80,6 +85,9 @@ impl Rewriter<'_> {
 
     /// Takes the doomed ops out of their blocks, if nothing that stays uses them.
     pub(super) fn detach_doomed(&mut self, is_replaced: bool) -> Done {
+        if self.edit.structure.doomed.is_empty() {
+            return Ok(());
+        }
         let (root, structure) = (self.root, &mut self.edit.structure);
         let doomed = indexmap::IndexSet::<Op, rustc_hash::FxBuildHasher>::from_iter(structure.doomed.drain(..));
         let goes = |user: Op| user.ancestors().any(|op| doomed.contains(&op) || is_replaced && op == root);

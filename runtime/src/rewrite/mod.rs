@@ -14,13 +14,14 @@ use smallvec::SmallVec;
 
 pub use self::blocks::Handles;
 use self::emit::Prototypes;
+pub use self::emit::push_recipe_key;
 use self::moves::Pending;
 pub use self::places::Reach;
 use self::places::Spot;
 use self::sharing::Sharing;
 use self::symbols::Symbols;
 pub use self::vetting::reaches_a_cycle;
-use crate::mlir::{Block, Graveyard, Location, Op, PatternRewriter, Use, Value};
+use crate::mlir::{Block, Graveyard, Location, Op, PatternRewriter, Pool, Traits, Use, Value};
 use crate::program::Setup;
 
 pub struct Rewriter<'a> {
@@ -42,6 +43,8 @@ pub struct Rewriter<'a> {
     pub revisits_roots: bool,
     prototypes: Prototypes,
     graveyard: Graveyard,
+    pool: Pool,
+    traits: Traits,
     /// How many regions were entered since the depth was last counted.
     uncounted_regions: usize,
 }
@@ -63,6 +66,8 @@ pub struct Edit {
     pub values: Vec<Value>,
     /// The newest use of each result of the root before the rule built, which tells if it adds one.
     uses: SmallVec<[Option<Use>; 2]>,
+    /// Whether the rule has only built ops before its root. It is set when the rule has ended.
+    pub is_plain: bool,
     /// Whether `structure` may hold anything.
     has_structure: bool,
     structure: Structure,
@@ -112,6 +117,7 @@ impl<'a> Rewriter<'a> {
             unverified,
             values,
             uses,
+            is_plain: true,
             has_structure,
             structure,
         };
@@ -131,6 +137,8 @@ impl<'a> Rewriter<'a> {
             revisits_roots,
             prototypes,
             graveyard,
+            pool: Pool::default(),
+            traits: Traits::default(),
             uncounted_regions,
         }
     }
@@ -156,8 +164,28 @@ impl<'a> Rewriter<'a> {
             edit.uses.push(result.newest_use());
         }
         if std::mem::take(&mut edit.has_structure) {
-            edit.structure = Structure::default();
+            edit.structure.clear();
         }
+    }
+}
+
+impl Structure {
+    /// It keeps its room, unless a large rewrite has made that slow to clear.
+    fn clear(&mut self) {
+        if self.near.capacity() + self.claimed.capacity() + self.renamed.capacity() > 256 {
+            *self = Structure::default();
+        }
+        (self.is_inside_root, self.has_moved, self.has_emptied_root) = Default::default();
+        self.outer.clear();
+        self.locations.clear();
+        self.blocks.clear();
+        self.near.clear();
+        self.claimed.clear();
+        self.pending.clear();
+        self.renamed.clear();
+        self.ghosts.clear();
+        self.doomed.clear();
+        self.unfinished.clear();
     }
 }
 

@@ -14,7 +14,7 @@ pub struct Pending {
     /// A marker that stands for the ops of a block, or else the op that is to have the root's regions.
     pub anchor: Op,
     /// That block, and what its arguments become.
-    block: Option<(Block, Vec<Value>)>,
+    block: Option<(Block, Values)>,
 }
 
 impl Pending {
@@ -23,18 +23,15 @@ impl Pending {
     }
 }
 
+type Values = smallvec::SmallVec<[Value; 4]>;
 type Mapping = FxHashMap<Value, Value>;
-
-fn terminator(block: Block) -> Option<Op> {
-    block.last().filter(|op| op.has(Trait::Terminator) || op.has(Trait::Unregistered) && op.result_count() == 0)
-}
 
 fn mapped(value: Value, mapping: &Mapping) -> Value {
     mapping.get(&value).copied().unwrap_or(value)
 }
 
 /// The values that a new block takes must be those that the old one did.
-fn pair_up(name: &str, block: Block, arguments: &[Value], more: impl Iterator<Item = (Value, Value)>) -> Done<Mapping> {
+fn require_fit(name: &str, block: Block, arguments: &[Value], more: &[(Value, Value)]) -> Done {
     if block.argument_count() != arguments.len() {
         return fault(format_args!(
             "`{name}` is given {} values for a block of {} arguments",
@@ -42,15 +39,19 @@ fn pair_up(name: &str, block: Block, arguments: &[Value], more: impl Iterator<It
             block.argument_count()
         ));
     }
-    let pairs = block.arguments().zip(arguments.iter().copied()).chain(more);
-    let checked = pairs.map(|(old, new)| match old.ty() == new.ty() {
-        true => Ok((old, new)),
-        false => fault(format_args!("`{name}` is given a value of type `{}` for one of type `{}`", new.ty(), old.ty())),
-    });
-    checked.collect()
+    let mut pairs = block.arguments().zip(arguments.iter().copied()).chain(more.iter().copied());
+    pairs.find(|(old, new)| old.ty() != new.ty()).map_or(Ok(()), |(old, new)| {
+        fault(format_args!("`{name}` is given a value of type `{}` for one of type `{}`", new.ty(), old.ty()))
+    })
 }
 
 impl Rewriter<'_> {
+    fn terminator(&self, block: Block) -> Option<Op> {
+        block.last().filter(|&op| {
+            self.has(op, Trait::Terminator) || op.result_count() == 0 && self.has(op, Trait::Unregistered)
+        })
+    }
+
     /// Claims blocks of the root for a move to the current place, if that is sure to be right.
     fn claim(&mut self, blocks: impl Iterator<Item = Block> + Clone, is_isolated: bool) -> bool {
         let (spot, structure) = (self.spot(), &self.edit.structure);
@@ -58,7 +59,7 @@ impl Rewriter<'_> {
             && spot.is_near
             && !structure.is_inside_root
             && blocks.clone().all(|block| !structure.claimed.contains(&block));
-        let is_claimed = is_free && self.root.has(Trait::IsolatedFromAbove) == (spot.is_isolated || is_isolated);
+        let is_claimed = is_free && self.has(self.root, Trait::IsolatedFromAbove) == (spot.is_isolated || is_isolated);
         if is_claimed {
             self.edit.structure().claimed.extend(blocks);
             self.edit.impure += 1;
@@ -86,33 +87,40 @@ impl Rewriter<'_> {
     pub fn inline(
         &mut self,
         block: Block,
-        arguments: Vec<Value>,
+        arguments: Values,
         replaced: &[(Value, Value)],
         store: &mut Store,
-    ) -> Done<Vec<Value>> {
+    ) -> Done<Values> {
         block.parent().map_or(Ok(()), |parent| self.look_through(parent))?;
         if self.edit.structure.has_emptied_root && self.edit.structure.claimed.contains(&block) {
             self.require_intact(block.parent())?;
         }
-        let mut mapping = pair_up("inline", block, &arguments, replaced.iter().copied())?;
-        let is_whole = block.parent() == Some(self.root) && block.region().blocks().eq([block]) && replaced.is_empty();
-        let before = self.edit.created.len();
+        require_fit("inline", block, &arguments, replaced)?;
+        let is_only = block.region().first() == Some(block) && block.next().is_none();
+        let is_whole = block.parent() == Some(self.root) && is_only && replaced.is_empty();
+        let (before, results) = (self.edit.created.len(), self.terminator(block).into_iter().flat_map(Op::operands));
         if is_whole && arguments.iter().all(|&value| self.sees(value)) && self.claim([block].into_iter(), false) {
-            let anchor = self.cast(&[], &[], self.edit.location, self.place());
+            let given =
+                |value: Value| value.as_argument().filter(|own| own.0 == block).map_or(value, |own| arguments[own.1]);
+            let (results, anchor) =
+                (results.map(given).collect(), self.cast(&[], &[], self.edit.location, self.place()));
+            store.spend(16 * arguments.len())?;
             self.edit.structure.pending.push(Pending { anchor, block: Some((block, arguments)) });
-        } else if self.place().0.holders().any(|holder| holder.block() == Some(block)) {
-            return fault("`inline` copies a block into itself");
-        } else {
-            self.copy_ops(block, &mut mapping, self.place())?;
+            return Ok(results);
         }
+        if self.place().0.holders().any(|holder| holder.block() == Some(block)) {
+            return fault("`inline` copies a block into itself");
+        }
+        let mut mapping = Mapping::from_iter(block.arguments().zip(arguments).chain(replaced.iter().copied()));
+        self.copy_ops(block, &mut mapping, self.place())?;
         store.spend(16 * (self.edit.created.len() - before + mapping.len()))?;
-        Ok(terminator(block).into_iter().flat_map(Op::operands).map(|value| mapped(value, &mapping)).collect())
+        Ok(results.map(|value| mapped(value, &mapping)).collect())
     }
 
     /// Copies the ops of a block whose results `mapping` lacks, and adds those.
     fn copy_ops(&mut self, block: Block, mapping: &mut Mapping, (target, before): Place) -> Done {
         let is_replaced = |op: Op| op.result_count() > 0 && op.results().all(|result| mapping.contains_key(&result));
-        let end = terminator(block);
+        let end = self.terminator(block);
         let ops = Vec::from_iter(block.ops().filter(|&op| Some(op) != end && !is_replaced(op)));
         let (from, to): (Vec<Value>, Vec<Value>) = mapping.iter().unzip();
         let copies = target.add_copies(&ops, &from, &to, before);
@@ -218,10 +226,18 @@ impl Rewriter<'_> {
             self.branching_block()?;
         }
         let arguments = Vec::from_iter(arguments.iter().map(|&value| mapped(value, &self.edit.structure.renamed)));
-        pair_up("splice", original, &arguments, std::iter::empty())?;
+        require_fit("splice", original, &arguments, &[])?;
         self.check_operands("splice", &arguments, &[])?;
         let blocks = Vec::from_iter(original.region().blocks());
         let is_moved = original.parent() == Some(self.root) && self.claim(blocks.iter().copied(), false);
+        let is_converting = self.setup.is(meliorate_tables::Driver::Conversion);
+        if let Some(new) = block.parent().filter(|_| is_moved && is_converting && self.spot().is_isolated) {
+            // Its verifier would go through all that moves in, which is still to be converted.
+            if new.quietly_verifies(false) {
+                self.edit.unverified.retain(|&op| op != new);
+            }
+            self.edit.structure.unfinished.push(new);
+        }
         let holder = (!is_moved).then(|| Owned::plain("builtin.module", &[], 1, self.edit.location));
         let mut region = original.region();
         if let Some(copy) = holder.as_ref().and_then(|holder| holder.0.region(0)) {
@@ -233,7 +249,7 @@ impl Rewriter<'_> {
         let blocks = Vec::from_iter(region.blocks());
         let ops = Vec::from_iter(blocks.iter().filter(|_| !is_moved || caller.is_some()).flat_map(|block| block.ops()));
         let is_exit = |op: &Op| op.successor_count() == 0 && !op.name().bytes().ends_with(b".unreachable");
-        let exits = blocks.iter().filter_map(|&block| terminator(block)).filter(is_exit).collect();
+        let exits = blocks.iter().filter_map(|&block| self.terminator(block)).filter(is_exit).collect();
         blocks[0].arguments().zip(arguments).for_each(|(old, new)| old.replace_with(new));
         blocks[0].move_followers(block);
         blocks[0].move_ops(None, (block, None));
@@ -325,7 +341,11 @@ impl Rewriter<'_> {
 
     fn remove_marker(&mut self, marker: Op) {
         self.spots().filter(|spot| spot.place.1 == Some(marker)).for_each(|spot| spot.place.1 = marker.next());
-        self.graveyard.bury(marker, drop);
+        // SAFETY: no rule has seen it, and no place is before it any more.
+        #[allow(unsafe_code)]
+        unsafe {
+            marker.free_plain(&mut self.pool);
+        }
     }
 
     /// Keeps the promises, now that it is known whether the root goes.
@@ -340,7 +360,8 @@ impl Rewriter<'_> {
                 .enumerate()
                 .for_each(|(position, value)| _ = renamed.get(&value).inspect(|&&copy| op.set_operand(position, copy)));
         }
-        for Pending { anchor, block } in std::mem::take(&mut self.edit.structure.pending) {
+        let mut pending = std::mem::take(&mut self.edit.structure.pending);
+        for Pending { anchor, block } in pending.drain(..) {
             self.edit.structure.has_moved = true;
             let (Some((block, arguments)), Some(target)) = (block, anchor.block()) else {
                 anchor.take_regions_from(root);
@@ -354,10 +375,12 @@ impl Rewriter<'_> {
                 old.replace_with(mapped(new, &renamed));
                 renamed.insert(old, mapped(new, &renamed));
             }
-            block.move_ops(terminator(block), (target, Some(anchor)));
+            block.move_ops(self.terminator(block), (target, Some(anchor)));
             self.remove_marker(anchor);
         }
         self.edit.values.iter_mut().for_each(|value| *value = mapped(*value, &renamed));
+        renamed.clear();
+        (self.edit.structure.pending, self.edit.structure.renamed) = (pending, renamed);
         Ok(())
     }
 }

@@ -30,6 +30,12 @@ const ORDER_WINDOW: usize = 128;
 const UNCOUNTED_REGIONS: usize = 64;
 
 impl Rewriter<'_> {
+    /// Whether an op has a trait that follows from its name.
+    #[inline]
+    pub fn has(&self, op: Op, wanted: Trait) -> bool {
+        self.traits.has(op, wanted)
+    }
+
     #[inline]
     pub(super) fn spot(&self) -> Spot {
         self.edit.spot.expect("a rule that builds has a root in a block")
@@ -38,6 +44,12 @@ impl Rewriter<'_> {
     #[inline]
     pub fn place(&self) -> Place {
         self.spot().place
+    }
+
+    /// Whether the current place follows from the root's, in the same function.
+    #[inline]
+    pub fn is_near(&self) -> bool {
+        self.edit.spot.is_some_and(|spot| spot.is_near && !spot.is_isolated)
     }
 
     /// The block, if ops are being built right before the root.
@@ -99,7 +111,7 @@ impl Rewriter<'_> {
         if before.is_some_and(|op| op.block() != Some(block)) {
             return fault("it builds before an op that is not in the place's block");
         }
-        if before.is_none() && block.last().is_some_and(|last| last != root && last.has(Trait::Terminator)) {
+        if before.is_none() && block.last().is_some_and(|last| last != root && self.has(last, Trait::Terminator)) {
             return fault("it builds after the terminator of a block");
         }
         let is_beside = |other: Block| other.region() == block.region();
@@ -142,7 +154,12 @@ impl Rewriter<'_> {
         self.expose(|pending| pending.is_in(block))
     }
 
+    #[inline]
     pub fn require_own(&self, op: Op) -> Done {
+        if op == self.root { Ok(()) } else { self.require_within_unit(op) }
+    }
+
+    fn require_within_unit(&self, op: Op) -> Done {
         let nested =
             Some(self.setup.anchor).filter(|anchor| !self.setup.settings.is_pattern && anchor.parent().is_some());
         let Some(unit) = self.unit.or(nested) else { return Ok(()) };
@@ -179,6 +196,10 @@ impl Rewriter<'_> {
     #[inline]
     pub(super) fn sees(&self, value: Value) -> bool {
         let Spot { place, is_near, is_isolated } = self.spot();
+        let is_in_order = |home: Block| home != place.0 || place.1.is_none() || self.reach < Reach::Anywhere;
+        if value.block().is_some_and(|home| home.region() == place.0.region() && is_in_order(home)) {
+            return true;
+        }
         is_near && !is_isolated && self.root.operands().take(8).any(|own| own == value) || self.can_see(value, place)
     }
 
@@ -189,7 +210,7 @@ impl Rewriter<'_> {
             if block.region() == home.region() {
                 return true;
             }
-            holder = block.parent().filter(|parent| !parent.has(Trait::IsolatedFromAbove));
+            holder = block.parent().filter(|&parent| !self.has(parent, Trait::IsolatedFromAbove));
             let Some(outer) = holder.and_then(Op::block) else { return false };
             (block, before) = (outer, holder);
         }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Rewriter;
 use super::emit::cannot_build;
-use crate::mlir::{Op, Trait, Value};
+use crate::mlir::{Block, Op, Trait, Value};
 use crate::value::{Done, Val, describe, fault};
 
 impl Rewriter<'_> {
@@ -50,12 +50,13 @@ impl Rewriter<'_> {
     /// Does what waited for the end of the rule, and verifies the new ops. `forget` sees each argument that goes.
     #[inline]
     pub fn settle(&mut self, is_replaced: bool, forget: impl FnMut(Value)) -> Done {
+        self.edit.is_plain = !self.edit.has_structure;
         if self.edit.has_structure {
             self.settle_pending(is_replaced)?;
             self.lay_ghosts(forget);
             self.detach_doomed(is_replaced)?;
         }
-        let ends_block = is_replaced && self.root.next().is_none() && self.root.has(Trait::Terminator);
+        let ends_block = is_replaced && self.root.next().is_none() && self.has(self.root, Trait::Terminator);
         match self.root.block().filter(|_| ends_block) {
             None if self.edit.unverified.is_empty() && self.edit.structure.blocks.is_empty() => {}
             None => self.verify_created()?,
@@ -100,10 +101,10 @@ impl Rewriter<'_> {
     }
 
     /// In MLIR's order: ops before what is in them, and what their regions must hold last.
-    #[cold]
     fn verify_created(&mut self) -> Done {
         let structure = &self.edit.structure;
-        if let Some(&block) = structure.blocks.iter().find(|block| block.lacks_terminator()) {
+        let is_ended = |block: Block| block.last().is_some_and(|last| self.has(last, Trait::Terminator));
+        if let Some(&block) = structure.blocks.iter().find(|&&block| !is_ended(block) && block.lacks_terminator()) {
             return fault(format_args!(
                 "it leaves {} without a terminator",
                 describe(Val::Block(self.handles.of(block)))

@@ -21,10 +21,10 @@ pub fn push_key(key: &mut Vec<u64>, value: Val, most_words: usize) -> bool {
     let [tag, word] = value.words();
     match value {
         Val::None | Val::Keep | Val::False | Val::True => key.push(tag),
-        Val::Int(_) | Val::Float(_) => key.extend_from_slice(&[tag, word]),
+        Val::Int(_) | Val::Float(_) => (key.push(tag), key.push(word)).0,
         Val::List(_) | Val::Str(_) | Val::Big(_) => {
             key.push(word << 8 | tag | 1 << 63);
-            return push_content(key, value, most_words);
+            return word == 0 || push_content(key, value, most_words);
         }
         _ => key.push(word),
     }

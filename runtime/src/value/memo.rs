@@ -14,6 +14,11 @@ pub struct Memo {
     key: Vec<u64>,
     /// How many items the results hold.
     items: usize,
+    /// How many of those are in `heap`, which holds all but the constants.
+    passing_items: usize,
+    heap: Heap,
+    /// For each function, how many more of its calls with lists have missed than hit.
+    misses: Vec<usize>,
 }
 
 /// A call with longer arguments is not worth remembering, and would rarely come again.
@@ -21,6 +26,10 @@ const KEY_WORDS: usize = 128;
 const RESULT_ITEMS: usize = 1024;
 /// Past this many words of keys and items of results, nothing more is remembered.
 const MEMO_SIZE: usize = 1 << 22;
+/// Past this many, all is forgotten after the function.
+const KEPT_SIZE: usize = 1 << 16;
+/// After this many misses, a function's calls with lists are not remembered, for fifteen times as many.
+const TRIAL: usize = 64;
 
 impl Default for Memo {
     fn default() -> Memo {
@@ -30,6 +39,9 @@ impl Default for Memo {
             constants: Vec::new(),
             key: Vec::new(),
             items: 0,
+            passing_items: 0,
+            heap: Heap::default(),
+            misses: Vec::new(),
         }
     }
 }
@@ -68,10 +80,34 @@ impl Store {
     }
 
     pub fn remember(&mut self, function: usize, arguments: &[Val], result: Val) {
+        if short_key(function, arguments).is_none() {
+            let misses = &mut self.memo.misses;
+            misses.resize(misses.len().max(function + 1), 0);
+            misses[function] = (misses[function] + 1) % (16 * TRIAL);
+            if misses[function] > TRIAL {
+                return;
+            }
+        }
         if set_call_key(&mut self.memo.key, function, arguments, KEY_WORDS)
-            && let Some(result) = self.preserve(result, RESULT_ITEMS)
+            && let Some(result) = self.preserve(result, RESULT_ITEMS, false)
         {
             self.memo.results.insert(&self.memo.key, result);
+        }
+    }
+
+    /// Forgets the results if there are many, since most are for types that never come again.
+    ///
+    /// # Safety
+    ///
+    /// No result may be read again.
+    #[allow(unsafe_code)]
+    pub unsafe fn trim_results(&mut self) {
+        if self.memo.results.words() + self.memo.passing_items > KEPT_SIZE {
+            self.memo.items -= std::mem::take(&mut self.memo.passing_items);
+            self.memo.results.clear();
+            self.memo.recent.fill(([0; 3], Val::None));
+            // SAFETY: the caller's promise.
+            unsafe { self.memo.heap.reset() }
         }
     }
 
@@ -82,24 +118,31 @@ impl Store {
 
     pub fn set_constant(&mut self, slot: usize, value: Val) {
         self.memo.constants.resize(self.memo.constants.len().max(slot + 1), None);
-        self.memo.constants[slot] = self.preserve(value, MEMO_SIZE / 4);
+        self.memo.constants[slot] = self.preserve(value, MEMO_SIZE / 4, true);
     }
 
     /// A copy that outlives the rule, if the value has no more than that many items and there is room.
-    fn preserve(&mut self, value: Val, most_items: usize) -> Option<Val> {
+    fn preserve(&mut self, value: Val, most_items: usize, is_constant: bool) -> Option<Val> {
         let mut room = most_items;
         (self.memo.results.words() + self.memo.items < MEMO_SIZE && fits(value, &mut room, 0)).then(|| {
             self.memo.items += most_items - room;
-            copy(value, &self.lasting)
+            self.memo.passing_items += if is_constant { 0 } else { most_items - room };
+            copy(value, if is_constant { &self.lasting } else { &self.memo.heap })
         })
     }
 }
 
 impl Memo {
     fn look_up(&mut self, function: usize, arguments: &[Val]) -> Option<Val> {
+        let short = short_key(function, arguments);
+        let misses = self.misses.get_mut(function).filter(|_| short.is_none());
+        if misses.as_ref().is_some_and(|misses| **misses > TRIAL) {
+            return None;
+        }
         let result =
             *set_call_key(&mut self.key, function, arguments, KEY_WORDS).then(|| self.results.get(&self.key))??;
-        if let Some((slot, key)) = short_key(function, arguments) {
+        misses.into_iter().for_each(|misses| *misses = misses.saturating_sub(1));
+        if let Some((slot, key)) = short {
             self.recent[slot] = (key, result);
         }
         Some(result)

@@ -1,7 +1,6 @@
 //! Where values are made, and what pays for them.
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::memo::Memo;
 use super::{Data, Done, List, Str, Val, fault, limits};
@@ -41,7 +40,7 @@ impl Store {
     }
 
     /// Counts work, so that every rule ends.
-    #[inline]
+    #[inline(always)]
     pub fn spend(&mut self, steps: usize) -> Done {
         self.spent += steps as i64;
         if self.spent > limits::STEPS { exhausted() } else { Ok(()) }
@@ -63,7 +62,7 @@ impl Store {
         self.spend(length + 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn list<T: Data>(&mut self, items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>) -> Done<List<T>> {
         let items = items.into_iter();
         self.require_length(items.len())?;
@@ -73,7 +72,18 @@ impl Store {
 
     /// A list of items whose number is not known beforehand.
     pub fn gather<T: Data>(&mut self, items: impl Iterator<Item = T>) -> Done<List<T>> {
-        self.list(items.collect::<SmallVec<[T; 16]>>())
+        let start = self.collected.len();
+        items.for_each(|item| self.collected.push(item.pack(&self.heap)));
+        self.spend(self.collected.len() - start + 1)?;
+        Ok(self.take_collected(start))
+    }
+
+    /// The items that were collected from a position on, as a list.
+    #[inline]
+    pub fn take_collected<T: Data>(&mut self, start: usize) -> List<T> {
+        let list = Val::List(self.heap.run(self.collected[start..].iter().copied()));
+        self.collected.truncate(start);
+        list.to()
     }
 
     /// A list of the results of a function that may itself make values.
@@ -82,8 +92,14 @@ impl Store {
         items: impl IntoIterator<Item = T>,
         mut make: impl FnMut(&mut Store, T) -> Done<R>,
     ) -> Done<List<R>> {
-        let items: SmallVec<[R; 8]> = items.into_iter().map(|item| make(self, item)).collect::<Done<_>>()?;
-        self.list(items)
+        let start = self.collected.len();
+        for item in items {
+            let made = make(self, item)?;
+            self.collected.push(made.pack(&self.heap));
+        }
+        self.require_length(self.collected.len() - start)?;
+        self.spend(self.collected.len() - start + 1)?;
+        Ok(self.take_collected(start))
     }
 
     #[inline]

@@ -72,7 +72,7 @@ fn show(value: Val) -> String {
         Val::Value(value) => match value.definition().map(|op| (op, op.constant())) {
             Some((_, Some(constant))) if value.ty().element().is_none() => format!("the constant {constant}"),
             Some((op, _)) => format!("a result of {} : {}", op.name(), value.ty()),
-            None => format!("argument {} : {}", value.argument_number().unwrap_or_default(), value.ty()),
+            None => format!("argument {} : {}", value.as_argument().map_or(0, |own| own.1), value.ty()),
         },
         Val::Str(_) | Val::List(_) => String::new(),
     }

@@ -7,7 +7,8 @@ use crate::mlir::Severity;
 use crate::rewrite::Reach;
 
 /// `retype` plans for ops that stay where they are until it ends.
-pub(super) fn require_own_order(name: &str, cx: &Cx) -> Done {
+#[inline]
+pub(in crate::eval) fn require_own_order(name: &str, cx: &Cx) -> Done {
     if cx.setup.is(Driver::Retype) { fault(format_args!("`{name}` cannot be used under `retype`")) } else { Ok(()) }
 }
 
@@ -27,7 +28,7 @@ pub fn add_arguments(block: Handle, types: List<Type>, cx: &mut Cx) -> Done<List
 }
 
 pub fn is_terminated(cx: &mut Cx) -> Done<bool> {
-    Ok(cx.rewriter.place().0.last().is_some_and(|op| op.has(Trait::Terminator)))
+    Ok(cx.rewriter.place().0.last().is_some_and(|op| cx.rewriter.has(op, Trait::Terminator)))
 }
 
 pub fn enter_place(block: Handle, before: Option<Op>, cx: &mut Cx) -> Done {
@@ -82,7 +83,7 @@ pub fn inline(
     cx: &mut Cx,
 ) -> Done<List<Value>> {
     let (block, replaced) = (cx.rewriter.handles.block(block), replaced.map(List::to_vec).unwrap_or_default());
-    let results = cx.rewriter.inline(block, arguments.to_vec(), &replaced, &mut cx.store)?;
+    let results = cx.rewriter.inline(block, arguments.iter().collect(), &replaced, &mut cx.store)?;
     cx.store.list(results)
 }
 

@@ -108,8 +108,9 @@ pub fn ways(count: usize, cx: &mut Cx) -> Done<std::ops::Range<usize>> {
 
 /// `pairs` has each case's number, and then its namesake's.
 pub fn recast(case: Int, pairs: List<Int>, is_flags: bool, _: &mut Cx) -> Done<Option<Int>> {
-    let (case, numbers) = (case.small()?, pairs.iter().map(Int::small).collect::<Done<Vec<_>>>()?);
-    let mut found = numbers.chunks(2).filter(|pair| if is_flags { case & pair[0] != 0 } else { case == pair[0] });
+    let (case, number) = (case.small()?, |own: Val| own.to::<Int>().small().unwrap_or_default());
+    let pairs = pairs.0.items().chunks(2).map(|pair| [number(pair[0]), number(pair[1])]);
+    let mut found = pairs.filter(|pair| if is_flags { case & pair[0] != 0 } else { case == pair[0] });
     if !is_flags {
         return Ok(found.next().map(|pair| Int::Small(pair[1])));
     }

@@ -1,7 +1,7 @@
 //! Converting types and values.
 
 use super::*;
-use crate::convert::{Types, Values};
+use crate::convert::{Conversion, Types, Values};
 
 #[inline]
 pub fn convert(ty: Type, cx: &mut Cx) -> Done<Type> {
@@ -10,8 +10,10 @@ pub fn convert(ty: Type, cx: &mut Cx) -> Done<Type> {
 
 pub fn convert_all(types: Val, cx: &mut Cx) -> Done<List<Type>> {
     let mut all = Types::new();
-    types.spread().iter().try_for_each(|ty| cx.types_for(ty.to()).map(|own| all.extend(own)))?;
-    cx.store.list(all)
+    for ty in types.spread().iter().map(|ty| ty.to()) {
+        if let Conversion::One(new) = cx.conversion(ty)? { all.push(new) } else { all.extend(cx.types_for(ty)?) }
+    }
+    cx.store.list(all.iter().copied())
 }
 
 pub fn convert_inside(ty: Type, cx: &mut Cx) -> Done<Type> {
@@ -30,45 +32,41 @@ pub fn converted(value: Value, cx: &mut Cx) -> Done<Value> {
 }
 
 pub fn converted_all(values: Val, cx: &mut Cx) -> Done<List<Value>> {
-    let (mut old, mut new) = (Values::new(), Values::new());
-    values.for_each_value(|value| old.push(value));
-    old.into_iter().try_for_each(|value| cx.push_converted(value, &mut new))?;
-    cx.store.list(new)
+    let (mut all, mut outcome) = (Values::new(), Ok(()));
+    values.for_each_value(|value| {
+        if outcome.is_ok() {
+            outcome = cx.push_converted(value, &mut all);
+        }
+    });
+    outcome.and_then(|()| cx.store.list(all.iter().copied()))
 }
 
 pub fn unconverted(values: Val, ty: Type, cx: &mut Cx) -> Done<Value> {
     let mut parts = Values::new();
     values.for_each_value(|value| parts.push(value));
-    if let [only] = parts[..]
-        && only.ty() == ty
-    {
-        return Ok(only);
-    }
-    if !parts.iter().map(|part| part.ty()).eq(cx.types_for(ty)?) {
-        return fault(format_args!("`unconverted` is given other values than `{ty}` becomes"));
-    }
-    require_own_order("unconverted", cx)?;
-    cx.rewriter.check_operands("unconverted", &parts, &[])?;
-    cx.store.spend(16 + parts.len())?;
-    let (location, place) = (cx.rewriter.edit.location, cx.rewriter.place());
-    only_result(cx.converter.cast(&mut cx.rewriter, &parts, &[ty], location, place), cx)
+    cx.unconverted(&parts, ty)
 }
 
 pub fn unconverted_all(values: List<Value>, types: List<Type>, cx: &mut Cx) -> Done<List<Value>> {
-    let (mut rest, mut all) = (values.0.items(), Values::new());
+    let (mut parts, mut all) = (Values::new(), Values::new());
+    values.iter().for_each(|value| parts.push(value));
+    let mut rest = &parts[..];
     for ty in types.iter() {
-        let parts = match rest.split_off(..cx.types_for(ty)?.len()).unwrap_or_default() {
-            [only] => *only,
-            parts => Val::List(cx.store.list(parts.iter().copied())?.0),
-        };
-        all.push(unconverted(parts, ty, cx)?);
+        let count = if let Conversion::One(_) = cx.conversion(ty)? { 1 } else { cx.types_for(ty)?.len() };
+        all.push(cx.unconverted(rest.split_off(..count).unwrap_or_default(), ty)?);
     }
-    if rest.is_empty() { cx.store.list(all) } else { fault("`unconverted_all` is given more values than the types become") }
+    if !rest.is_empty() {
+        return fault("`unconverted_all` is given more values than the types become");
+    }
+    cx.store.list(all.iter().copied())
 }
 
 pub fn converted_block(handle: Handle, cx: &mut Cx) -> Done<Handle> {
     let block = cx.rewriter.handles.block(handle);
     require_own_order("converted_block", cx)?;
+    if cx.is_converted(block)? {
+        return Ok(handle);
+    }
     cx.rewriter.look_at(block, crate::rewrite::Reach::Regions)?;
     cx.store.spend(8 + block.argument_count())?;
     cx.convert_block(block).map(|()| handle)

@@ -122,6 +122,9 @@ pub fn op_successors(op: Op, cx: &mut Cx) -> Done<List<Handle>> {
 }
 
 pub fn op_discardable(op: Op, cx: &mut Cx) -> Done<List<(Str, Attr)>> {
+    if Some(op.discardable_attributes()) == cx.setup.no_attributes {
+        return cx.store.list([]);
+    }
     // An op without properties keeps all its attributes in one dictionary.
     let fields = cx.selector.treatment(op).id().map_or(&[][..], |id| cx.setup.tables.ops[id.0].fields);
     let is_own = |name: &[u8]| {

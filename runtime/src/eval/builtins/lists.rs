@@ -26,7 +26,7 @@ pub fn collect<T: Data>(item: T, cx: &mut Cx) -> Done {
 
 #[inline]
 pub fn end_list<T: Data>(start: Int, cx: &mut Cx) -> Done<List<T>> {
-    Ok(Val::List(cx.store.heap.run(cx.store.collected.drain(start.index()..))).to())
+    Ok(cx.store.take_collected(start.index()))
 }
 
 #[inline]
@@ -79,8 +79,10 @@ pub fn repeat<T: Data>(item: T, count: Int, cx: &mut Cx) -> Done<List<T>> {
 
 pub fn flatten<T: Data>(lists: List<List<T>>, cx: &mut Cx) -> Done<List<T>> {
     cx.store.spend(lists.len())?;
-    let mut items = lists.iter().flat_map(|list| list.0.items()).copied();
-    packed((0..lists.iter().map(List::len).sum::<usize>()).map(|_| items.next().unwrap_or(Val::None)), cx)
+    let (length, start) = (lists.iter().map(List::len).sum(), cx.store.collected.len());
+    cx.store.require_length(length).and_then(|()| cx.store.spend(length + 1))?;
+    lists.iter().for_each(|list| list.0.items().iter().for_each(|&item| cx.store.collected.push(item)));
+    Ok(cx.store.take_collected(start))
 }
 
 /// A list of pairs of items that are packed already.

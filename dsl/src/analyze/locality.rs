@@ -1,0 +1,68 @@
+//! Which rules do the same for all ops of one name, attributes and types, so that the runtime can replay them.
+//!
+//! A built-in that touches the IR is taken to reach and to inspect anything, unless the prelude marks it `local` (it does
+//! neither) or `blind` (it does not inspect).
+
+use meliorate_tables::Locality;
+
+use super::{Analysis, Effects};
+use crate::resolve::{FunctionId, RuleId};
+use crate::typed::{ExprKind, FunctionBody, Node, PatternKind, Program, Ty};
+
+const ANYTHING: Effects = Effects::REACHES.union(Effects::INSPECTS);
+
+/// What some nodes do themselves, without the functions of the rules that they call.
+pub(super) fn effects(nodes: Vec<Node>, program: &Program) -> Effects {
+    let holds_ir = |ty: &Ty| {
+        program.holds(ty, |own| {
+            matches!(own, Ty::Value | Ty::Values | Ty::Outcome | Ty::Op(_) | Ty::Block | Ty::Generic(_))
+        })
+    };
+    let anything_if = |holds: bool| if holds { ANYTHING } else { Effects::empty() };
+    let call = |id: FunctionId, generics: &[Ty]| {
+        let function = &program.functions[id];
+        let FunctionBody::Builtin(_, _, words) = &function.body else { return Effects::empty() };
+        let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
+        let types = function.parameters.iter().map(|(_, ty)| ty).chain([&function.result]);
+        let touches_ir = has(&["emits", "reads", "reports"])
+            || types.map(|ty| ty.substitute(&function.generics, generics)).any(|ty| holds_ir(&ty));
+        if has(&["blind"]) { Effects::REACHES } else { anything_if(touches_ir && !has(&["local"])) }
+    };
+    let own = |node: Node| match node {
+        Node::Let(_) | Node::Clause(_) => Effects::empty(),
+        Node::Pattern(pattern) => match &pattern.kind {
+            PatternKind::View(view, _) => call(*view, &[]),
+            PatternKind::Op(_) => anything_if(!matches!(pattern.ty.required(), Ty::Op(_))),
+            PatternKind::Same(..) | PatternKind::Equal(_) => anything_if(holds_ir(&pattern.ty)),
+            _ => Effects::empty(),
+        },
+        Node::Expr(expression) => match &expression.kind {
+            ExprKind::Call(callee, generics, _) => call(*callee, generics),
+            // A comparison with `none` or `[]` looks at no value.
+            ExprKind::Operator(_, operands) => anything_if(operands.iter().all(|own| holds_ir(&own.uncoerced().ty))),
+            ExprKind::Template(parts) | ExprKind::Parse(parts) => {
+                anything_if(parts.iter().any(|own| holds_ir(&own.ty)))
+            }
+            ExprKind::Build(build) if build.original.is_some() => ANYTHING,
+            ExprKind::Build(build) if !build.regions.is_empty() => Effects::REACHES,
+            ExprKind::At(_) | ExprKind::Declare(_) | ExprKind::Branches(..) => Effects::REACHES,
+            _ => Effects::empty(),
+        },
+    };
+    Node::all(nodes).map(own).collect()
+}
+
+impl Analysis {
+    pub fn locality(&self, id: RuleId, program: &Program) -> Locality {
+        let rule = &program.rules[id];
+        let head = self.behaviour.effects_of(rule.head().collect(), program);
+        let body = self.behaviour.effects_of(vec![Node::Expr(&rule.body)], program);
+        let matches_locally = rule.parent.is_none() && !head.intersects(ANYTHING);
+        Locality {
+            matches_locally,
+            is_local: matches_locally && !body.intersects(ANYTHING),
+            shares: body.contains(Effects::SHARES),
+            may_fuse: !body.intersects(Effects::INSPECTS | Effects::SHARES),
+        }
+    }
+}

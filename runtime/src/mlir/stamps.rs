@@ -1,0 +1,280 @@
+//! Making, linking and freeing ops in place, which takes a fifth of the time that MLIR's calls do.
+//!
+//! An op is one allocation: its results, its own fields, the head of its operands, its properties, its successors, its
+//! regions and its operands. `bridge/layout.cpp` asserts what this relies on.
+
+use std::ffi::c_void;
+use std::ptr::{NonNull, null_mut};
+
+use super::direct::{INLINE_RESULTS, KIND_MASK, RESULT_BYTES, field};
+use super::{Block, Location, Op, Place, Type, Value};
+
+unsafe extern "C" {
+    safe fn malloc(bytes: usize) -> *mut c_void;
+    fn free(memory: *mut c_void);
+}
+
+/// An operand or a successor. The uses of a value or a block are a list, whose head is that one's first field.
+#[repr(C)]
+struct Link {
+    next: *mut Link,
+    /// What points to this.
+    back: *mut *mut Link,
+    owner: *mut c_void,
+    used: *mut *mut Link,
+}
+
+/// # Safety
+///
+/// The link must be in no list, and `used` must be a live value or block.
+#[inline(always)]
+unsafe fn attach(link: *mut Link, used: NonNull<c_void>) {
+    let head = used.as_ptr().cast::<*mut Link>();
+    // SAFETY: the caller's promise.
+    unsafe {
+        ((*link).next, (*link).back, (*link).used) = (*head, head, head);
+        if let Some(next) = (*head).as_mut() {
+            next.back = &raw mut (*link).next;
+        }
+        *head = link;
+    }
+}
+
+/// # Safety
+///
+/// The link must be live.
+#[inline(always)]
+unsafe fn release(link: *mut Link) {
+    // SAFETY: a link that is in a list has live neighbours.
+    unsafe {
+        let Link { next, back, .. } = *link;
+        if !back.is_null() {
+            *back = next;
+            next.as_mut().into_iter().for_each(|next| next.back = back);
+        }
+    }
+}
+
+/// # Safety
+///
+/// The object must be live, and have a `T` at this offset.
+#[inline(always)]
+unsafe fn set<T>(object: NonNull<c_void>, offset: usize, value: T) {
+    // SAFETY: the caller's promise.
+    unsafe { object.byte_add(offset).cast::<T>().write(value) }
+}
+
+/// The memory of freed ops, for the next of their sizes. It stays the C library's, so that MLIR can free any op.
+#[derive(Default)]
+pub struct Pool([Vec<NonNull<c_void>>; 32]);
+
+// SAFETY: nothing else refers to the memory.
+unsafe impl Send for Pool {}
+
+impl Pool {
+    /// By the number of words.
+    #[inline(always)]
+    fn shelf(&mut self, bytes: usize) -> Option<&mut Vec<NonNull<c_void>>> {
+        self.0.get_mut(bytes / 8 - 8)
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        // SAFETY: each came from `malloc`, and holds no op.
+        self.0.iter().flatten().for_each(|memory| unsafe { free(memory.as_ptr()) });
+    }
+}
+
+/// How many ops of one size the pool keeps.
+const SHELF: usize = 512;
+
+/// The bytes of an op up to its successors, from which others like it are made.
+pub struct Stamp {
+    words: Box<[u64]>,
+    results: usize,
+    successors: usize,
+    operands: usize,
+}
+
+impl Stamp {
+    /// It is absent for an op with regions or with many results.
+    ///
+    /// # Safety
+    ///
+    /// The op's properties must be plain bytes.
+    pub(crate) unsafe fn of(op: Op) -> Option<Stamp> {
+        let (results, successors, operands) = (op.result_count(), op.successor_count(), op.operand_count());
+        if !op.is_flat() {
+            return None;
+        }
+        let own = 2 * results;
+        // SAFETY: these are the op's own bytes.
+        let read = |position: usize| unsafe { word(op.0.byte_sub(8 * own).byte_add(8 * position)) };
+        let mut words: Box<[u64]> = (0..own + op.offsets()[1] / 8).map(read).collect();
+        (0..results).for_each(|result| words[2 * result] = 0);
+        words[own + 4] |= u64::from(u32::MAX);
+        if op.offsets()[0] > 64 {
+            words[own + 8] = operands as u64 * (1 << 32 | 1);
+        }
+        Some(Stamp { words, results, successors, operands })
+    }
+
+    pub fn operand_count(&self) -> usize {
+        self.operands
+    }
+
+    #[inline]
+    pub(crate) fn make(
+        &self,
+        location: Location,
+        operands: &[Value],
+        successors: &[Block],
+        (block, before): Place,
+        pool: &mut Pool,
+    ) -> Op {
+        assert!(operands.len() == self.operands && successors.len() == self.successors);
+        let bytes = 8 * self.words.len() + size_of::<Link>() * (operands.len() + successors.len());
+        let memory = pool.shelf(bytes).and_then(Vec::pop).or_else(|| NonNull::new(malloc(bytes)));
+        let memory = memory.unwrap_or_else(|| std::process::abort());
+        // SAFETY: there is room for the words and the links, and the handles are live.
+        unsafe {
+            memory.cast::<u64>().as_ptr().copy_from_nonoverlapping(self.words.as_ptr(), self.words.len());
+            let op = Op(memory.byte_add(self.results * RESULT_BYTES));
+            let links = memory.byte_add(8 * self.words.len()).cast::<Link>().as_ptr();
+            let link = |position: usize, used: NonNull<c_void>| {
+                (*links.add(position)).owner = op.0.as_ptr();
+                attach(links.add(position), used);
+            };
+            successors.iter().enumerate().for_each(|(position, block)| link(position, block.0));
+            operands.iter().enumerate().for_each(|(position, value)| link(successors.len() + position, value.0));
+            if op.offsets()[0] > 64 {
+                set(op.0, 72, links.add(successors.len()));
+            }
+            set(op.0, 24, location);
+            op.link_into(block, before);
+            op
+        }
+    }
+}
+
+/// Eight bytes that C++ has written, of which some may be padding.
+///
+/// # Safety
+///
+/// They must be within a live object.
+#[inline(always)]
+unsafe fn word(place: NonNull<c_void>) -> u64 {
+    // SAFETY: the caller's promise. A volatile read takes the bytes as they are.
+    unsafe { place.cast::<u64>().read_volatile() }
+}
+
+impl Op {
+    /// Whether it has no regions, and few results.
+    #[inline(always)]
+    pub(crate) fn is_flat(self) -> bool {
+        self.region_count() == 0 && self.result_count() <= INLINE_RESULTS
+    }
+
+    /// Adds words that are the same for two ops only if their names, attributes and properties are.
+    #[inline]
+    pub(crate) fn push_identity(self, key: &mut Vec<u64>) {
+        let [start, end, _] = self.offsets();
+        key.push(self.name().identity());
+        key.push(self.discardable_attributes().identity());
+        // SAFETY: these are the op's own bytes.
+        (start..end).step_by(8).for_each(|offset| key.push(unsafe { word(self.0.byte_add(offset)) }));
+    }
+
+    /// # Safety
+    ///
+    /// The op must be in no block.
+    #[inline(always)]
+    unsafe fn link_into(self, block: Block, before: Option<Op>) {
+        assert!(before.is_none_or(|before| before.block() == Some(block)));
+        // SAFETY: the ops of a block are a ring through the block, and each link has the previous and the next.
+        unsafe {
+            let next = before.map_or(block.0.byte_add(32), |before| before.0);
+            let previous: NonNull<c_void> = field(next, 0);
+            set(self.0, 0, [previous, next, block.0]);
+            set(previous, 8, self);
+            set(next, 0, self);
+        }
+    }
+
+    /// Takes the op out of its block, if it is in one, and frees nothing.
+    #[inline]
+    pub(crate) fn detach(self) {
+        if self.block().is_some() {
+            // SAFETY: as above.
+            unsafe {
+                let [previous, next]: [NonNull<c_void>; 2] = field(self.0, 0);
+                set(previous, 8, next);
+                set(next, 0, previous);
+                set(self.0, 0, [null_mut::<c_void>(); 3]);
+            }
+        }
+    }
+
+    /// Its successors and its operands.
+    #[inline(always)]
+    fn links(self) -> impl Iterator<Item = *mut Link> {
+        // SAFETY: the op has these links.
+        unsafe {
+            let successors = self.0.as_ptr().byte_add(self.offsets()[1]).cast::<Link>();
+            let operands = (0..self.operand_count()).map(move |position| field::<*mut Link>(self.0, 72).add(position));
+            (0..self.successor_count()).map(move |position| successors.add(position)).chain(operands)
+        }
+    }
+
+    /// Drops the uses that this op makes, but not those of the ops in it. It is then fit only to be erased.
+    #[inline]
+    pub(crate) fn drop_own_references(self) {
+        // SAFETY: the links are live, and are left as MLIR leaves a dropped one.
+        self.links().for_each(|link| unsafe {
+            release(link);
+            ((*link).next, (*link).back, (*link).used) = (null_mut(), null_mut(), null_mut());
+        });
+    }
+
+    /// As [`Op::free`].
+    ///
+    /// # Safety
+    ///
+    /// As there, and its properties must be plain bytes.
+    #[inline]
+    pub(crate) unsafe fn free_plain(self, pool: &mut Pool) {
+        // SAFETY: the caller's promise. The highest bit of the operands' capacity says that they have moved elsewhere.
+        unsafe {
+            if !self.is_flat() || self.offsets()[0] > 64 && field::<u32>(self.0, 64) >> 31 != 0 {
+                return self.free();
+            }
+            self.links().for_each(|link| release(link));
+            self.detach();
+            let before = self.result_count() * RESULT_BYTES;
+            match pool.shelf(before + self.offsets()[2] + size_of::<Link>() * self.operand_count()) {
+                Some(shelf) if shelf.len() < SHELF => shelf.push(self.0.byte_sub(before)),
+                _ => free(self.0.as_ptr().byte_sub(before)),
+            }
+        }
+    }
+}
+
+impl Value {
+    #[inline(always)]
+    pub(crate) fn set_type(self, ty: Type) {
+        // SAFETY: the value is live, and keeps its kind.
+        unsafe { set(self.0, 8, ty.0.as_ptr().map_addr(|address| address | field::<usize>(self.0, 8) & KIND_MASK)) }
+    }
+
+    #[inline]
+    pub(crate) fn replace_with(self, other: Value) {
+        while let Some(link) = self.newest_use().filter(|_| self != other) {
+            // SAFETY: the use and the values are live.
+            unsafe {
+                release(link.0.as_ptr().cast());
+                attach(link.0.as_ptr().cast(), other.0);
+            }
+        }
+    }
+}
