@@ -1,11 +1,13 @@
 //! Meliorate's speed beside MLIR's, in one process. `docs/performance.md` has the figures.
 
 mod inputs;
+mod kernels;
 mod matvec;
 mod memory;
 mod pdll;
 #[path = "../peepholes.rs"]
 mod peepholes;
+mod running;
 mod timing;
 
 use std::path::Path;
@@ -118,6 +120,11 @@ fn main() {
 
     if is_wanted("matvec") {
         bench.add_row("100 CSR matvecs: ours, the sparsifier's", &matvec::times());
+    }
+    if is_wanted("kernels") {
+        for (name, pairs) in kernels::times() {
+            bench.add_row(&format!("kernels, {name}: ours, MLIR's"), &pairs);
+        }
     }
     if is_wanted("memory") {
         bench.rows.extend(PASSES.map(memory::row));

@@ -1,10 +1,8 @@
 //! The run time of a CSR matrix-vector product from `--sparsify`, beside that of the one from MLIR's sparsifier.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
-
 use meliorate::melior::ir::Module;
 
+use crate::running::printed;
 use crate::timing::{context, mlirs, ours};
 
 const MATRIX: &str =
@@ -80,14 +78,7 @@ pub fn times() -> Vec<[f64; 2]> {
     let mut module = Module::parse(&context, &whole).expect("the program parses");
     mlirs("sparsifier")(&context, &mut module);
 
-    let prefix = env!("MLIR_SYS_220_PREFIX");
-    let library = format!("-shared-libs={prefix}/lib/libmlir_c_runner_utils{}", std::env::consts::DLL_SUFFIX);
-    let mut runner = Command::new(format!("{prefix}/bin/mlir-runner"));
-    runner.args(["-O3", "-e=main", "-entry-point-result=void", &library]).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut child = runner.spawn().expect("mlir-runner runs");
-    write!(child.stdin.take().expect("it is piped"), "{}", module.as_operation()).expect("it reads the program");
-    let printed = String::from_utf8(child.wait_with_output().expect("it ends").stdout).expect("it prints text");
-    let numbers: Vec<f64> = printed.split_whitespace().map(|word| word.parse().expect("it prints numbers")).collect();
+    let numbers = printed(&module);
     assert!(!numbers.is_empty() && numbers.chunks(2).all(|pair| pair[1] == 1500.0), "both kernels give the product");
     numbers.chunks(4).map(|round| [round[0], round[2]]).collect()
 }

@@ -1,4 +1,5 @@
 // Alignment, memory spaces, scopes, growth, and a module that declares `@free` itself.
+// passes: --lower-to-llvm
 // passes: --memref-to-llvm
 // passes: --memref-to-llvm=use-aligned-alloc
 // prints: 0 41 41 8

@@ -1,4 +1,5 @@
 // Atomics that LLVM has no instruction for.
+// passes: --lower-to-llvm
 // passes: --memref-to-llvm
 // prints: 3 27 1.5 2.25 1 0
 

@@ -1,4 +1,5 @@
 // A loop made of branches, in a function that is in the LLVM dialect already.
+// passes: --lower-to-llvm
 // passes: --convert-scf-to-cf --memref-to-llvm
 // passes: --convert-scf-to-cf --convert-func-to-llvm --memref-to-llvm
 // prints: 1600000

@@ -1,5 +1,6 @@
 // Unranked descriptors that a loop carries, reads before it makes the next, and returns. Too few slots would
 // give wrong sizes.
+// passes: --lower-to-llvm
 // passes: --memref-to-llvm
 // passes: --convert-scf-to-cf --memref-to-llvm
 // passes: --convert-func-to-llvm --memref-to-llvm

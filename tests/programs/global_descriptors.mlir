@@ -1,4 +1,5 @@
 // A callee keeps the unranked descriptors that a loop gives it, in a global.
+// passes: --lower-to-llvm
 // passes: --memref-to-llvm
 // passes: --convert-func-to-llvm --memref-to-llvm
 // prints: 0 1 2

@@ -1,4 +1,5 @@
 // Layouts carried by loops of no trips and of one, rounded indices, and the size of a subview as an affine bound.
+// passes: --lower-to-llvm
 // passes: --normalize-layouts --lower-affine --memref-to-llvm
 // prints: 1 2 6 7 6 8
 

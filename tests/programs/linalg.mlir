@@ -1,4 +1,5 @@
 // A matmul, a strided convolution, a pooling and a rank-0 op, against MLIR's own lowering.
+// passes: --lower-to-llvm
 // passes: --linalg-to-loops --memref-to-llvm
 
 #each = affine_map<(i) -> (i)>

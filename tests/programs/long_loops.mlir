@@ -1,4 +1,5 @@
 // A slot for each trip would overflow the stack: the cast never changes, and the others are only read.
+// passes: --lower-to-llvm
 // passes: --memref-to-llvm
 // prints: 6000000 1600000 799999
 

@@ -1,4 +1,5 @@
 // A long parallel loop takes no stack for its slow path.
+// passes: --lower-to-llvm
 // passes: --split-transfers=strategy=linalg-copy --linalg-to-loops --convert-vector-to-llvm --memref-to-llvm
 // prints: 9000000
 

@@ -1,4 +1,5 @@
 // A parallel loop gives its stack back after each trip, unless its reduction or a later op still reads it.
+// passes: --lower-to-llvm
 // passes: --memref-to-llvm
 // prints: 500000 15 2 3 4
 

@@ -1,4 +1,5 @@
 // A reshape reads its shape, and an unranked source, through their layouts.
+// passes: --lower-to-llvm
 // passes: --memref-to-llvm
 // prints: 3 2 3 2 12
 

@@ -1,4 +1,5 @@
 // Softmax along each axis, of scores whose powers would overflow.
+// passes: --lower-to-llvm
 // passes: --linalg-to-loops --memref-to-llvm
 // prints: 0.5 0.5 0 1
 

@@ -1,4 +1,5 @@
 // Unranked descriptors that are kept in memory, here or by a callee, each need a slot of their own.
+// passes: --lower-to-llvm
 // passes: --memref-to-llvm
 // passes: --convert-scf-to-cf --convert-func-to-llvm --memref-to-llvm
 // prints: 0 1 2 0 1 2 0 1 2

@@ -1,4 +1,5 @@
 // Layouts that run backwards, or that only the running program knows.
+// passes: --lower-to-llvm
 // passes: --memref-to-llvm
 // passes: --convert-func-to-llvm --convert-arith-to-llvm --memref-to-llvm
 // prints: 2 5 7 10 3

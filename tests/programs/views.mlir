@@ -1,4 +1,5 @@
 // Reshapes with sizes that only the running program has. One dimension turns out to be of size 1.
+// passes: --lower-to-llvm
 // passes: --memref-to-llvm
 // passes: --convert-scf-to-cf --convert-func-to-llvm --memref-to-llvm
 // prints: 11 7 9 6

@@ -147,3 +147,9 @@ fn a_crate_lowers_its_own_op_with_the_librarys_descriptors() {
         assert_eq!(execute("-O0", &apply(MLIR_REST, &try_apply(&[rules], "--lower-all", program).unwrap())), "120");
     }
 }
+
+#[test]
+fn the_tiled_product_covers_its_ragged_edges() {
+    let lowered = apply("--split-transfers --lower-to-llvm", include_str!("../../examples/tiled_matmul.mlir"));
+    assert!(execute("-O1", &lowered).starts_with(&format!("{} ", 509 * 509 * 509)));
+}

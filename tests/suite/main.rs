@@ -18,6 +18,7 @@ mod observing;
 mod odd_input;
 mod pipelines;
 mod programs;
+mod random_programs;
 mod sparse;
 mod structure;
 mod support;

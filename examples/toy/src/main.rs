@@ -20,8 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let manager = PassManager::new(&context);
     manager.add_pass(transform::create_canonicalizer());
     manager.add_pass(toy::lower_toy());
-    manager.add_pass(meliorate::melior::pass::conversion::create_scf_to_control_flow());
-    manager.add_pass(meliorate::melior::pass::conversion::create_to_llvm());
+    manager.add_pass(meliorate_patterns::lower_to_llvm());
     manager.run(&mut module)?;
 
     let (engine, mut result) = (ExecutionEngine::new(&module, 2, &[], false, false), 0_i64);

@@ -32,7 +32,8 @@ impl Cx<'_> {
             for &rule in cx.setup.stage.map_or(&[][..], |stage| stage.type_rules) {
                 cx.rule = rule;
                 let outcome = cx.code.run(rule, Val::Type(ty), cx);
-                cx.reporter.count(&cx.setup.tables.rules[rule], outcome.is_ok());
+                let gives_reason = cx.reporter.miss.as_ref().is_some_and(|miss| miss.reason.is_some());
+                cx.reporter.count(&cx.setup.tables.rules[rule], outcome.is_ok() || gives_reason);
                 match outcome {
                     Err(stop) if !stop.is_fault() => {
                         reason = reason.take().or(cx.reporter.miss.take().and_then(|miss| miss.reason))
