@@ -29,6 +29,8 @@ bitflags::bitflags! {
         const INSPECTS = 1 << 7;
         /// It calls a `shared fn`.
         const SHARES = 1 << 8;
+        /// It speaks of the running program, as only a meaning can.
+        const MEANS = 1 << 9;
     }
 }
 
@@ -72,6 +74,7 @@ fn uses<'a>(nodes: impl IntoIterator<Item = Node<'a>>) -> impl Iterator<Item = U
             },
             Node::Expr(expression) => match expression.kind {
                 ExprKind::Call(callee, ..) => call(expression.span, callee),
+                ExprKind::Caveat(..) => own(expression.span, Effects::MEANS),
                 ExprKind::Decline(_) => own(expression.span, Effects::DECLINES),
                 ExprKind::Build(_) | ExprKind::At(_) | ExprKind::Declare(_) | ExprKind::Branches(..) => {
                     own(expression.span, Effects::EMITS)
@@ -124,12 +127,10 @@ impl Behaviour {
             };
             (Owner::Function(id), Summary::of(function.body.nodes(), effects, program))
         });
-        let rules = program.rules.iter().map(|(id, rule)| {
-            (
-                Owner::Rule(id),
-                Summary::of(rule.head().chain([Node::Expr(&rule.body)]).collect(), Effects::empty(), program),
-            )
-        });
+        let rules = program
+            .rules
+            .iter()
+            .map(|(id, rule)| (Owner::Rule(id), Summary::of(rule.nodes().collect(), Effects::empty(), program)));
         let mut all = BTreeMap::from_iter(functions.chain(rules));
 
         let mut graph = DiGraph::<Owner, ()>::new();
@@ -188,6 +189,9 @@ impl Behaviour {
         const BUILDING: Phase = Phase("building", Effects::DECLINES, "decide before the `=>`, in an `if` or a `let`");
         const VERIFYING: Phase = Phase("a verify rule", Effects::EMITS, "");
         const CONSTANT: Phase = Phase("a constant", MATCHING.1.union(Effects::DECLINES), "");
+        const MEANING: Phase = Phase("a meaning", Effects::REPORTS.union(Effects::DECLINES), "");
+        const RUNNING: Phase =
+            Phase("a rule", Effects::MEANS, "that is for a `meaning`; to match a constant, write `constant(n)`");
         for function in program.functions.values() {
             match function.role {
                 Role::Constant => self.forbid(function.body.nodes(), CONSTANT, report),
@@ -195,12 +199,14 @@ impl Behaviour {
                 _ => {}
             }
         }
-        for rule in program.rules.values() {
+        program.rules.values().for_each(|rule| self.forbid(rule.nodes(), RUNNING, report));
+        for rule in program.rules.values().chain(&program.meanings) {
             self.forbid(rule.head(), MATCHING, report);
             let phase = match rule.kind {
                 RuleKind::Rewrite => BUILDING,
                 RuleKind::Verify => VERIFYING,
                 RuleKind::Type => MATCHING,
+                RuleKind::Meaning => MEANING,
             };
             self.forbid([Node::Expr(&rule.body)], phase, report);
         }
@@ -226,6 +232,7 @@ impl Behaviour {
             let action = match effect {
                 Effects::EMITS => "emit ops",
                 Effects::DECLINES => "decline",
+                Effects::MEANS => "speak of the values of the running program",
                 _ => "report findings",
             };
             let mut error = Diagnostic::error(found.span, format!("{place} cannot {action}"));

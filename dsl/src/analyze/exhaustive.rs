@@ -16,7 +16,7 @@ struct Constructor {
 }
 
 pub fn check(program: &Program, report: &mut Report) {
-    let rules = program.rules.values().flat_map(|rule| rule.head().chain([Node::Expr(&rule.body)]));
+    let rules = program.rules.values().chain(&program.meanings).flat_map(|rule| rule.nodes());
     for node in Node::all(program.functions.values().flat_map(|function| function.body.nodes()).chain(rules)) {
         let Node::Expr(Expr { kind: ExprKind::Match(subject, arms), .. }) = node else { continue };
         let is_spoiled = |node: Node| matches!(node, Node::Pattern(own) if own.ty == Ty::Error || matches!(own.kind, PatternKind::Error));

@@ -7,18 +7,38 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use super::{Sources, Span, limits};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Diagnostic {
+pub struct Diagnostic {
     pub is_error: bool,
     pub message: String,
     /// Absent only when the root file cannot be read.
     pub span: Option<Span>,
     pub related: Option<(Span, String)>,
     pub help: Option<String>,
+    pub fix: Option<Fix>,
+    /// The names that could stand in the place of an unknown one.
+    pub choices: Vec<String>,
+}
+
+/// An edit that is likely to put a mistake right.
+#[derive(Clone, Debug)]
+pub enum Fix {
+    /// Another name for the span.
+    Replace(String),
+    /// A further item for the file.
+    Add(String),
 }
 
 impl Diagnostic {
     pub fn error(span: impl Into<Option<Span>>, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { is_error: true, message: message.into(), span: span.into(), related: None, help: None }
+        Diagnostic {
+            is_error: true,
+            message: message.into(),
+            span: span.into(),
+            related: None,
+            help: None,
+            fix: None,
+            choices: Vec::new(),
+        }
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Diagnostic {
@@ -33,21 +53,26 @@ impl Diagnostic {
         Diagnostic { help: Some(help.into()), ..self }
     }
 
+    pub fn fix(self, fix: Fix) -> Diagnostic {
+        let help = match &fix {
+            Fix::Replace(name) => format!("did you mean `{name}`?"),
+            Fix::Add(item) => format!("add `{item}`"),
+        };
+        Diagnostic { fix: Some(fix), ..self.help(help) }
+    }
+
     /// Adds "did you mean" if one of the `known` names is close to `name`.
-    pub fn suggest<S: AsRef<str>>(self, name: &str, known: impl IntoIterator<Item = S>) -> Diagnostic {
+    pub fn suggest<S: AsRef<str>>(mut self, name: &str, known: impl IntoIterator<Item = S>) -> Diagnostic {
+        self.choices = known.into_iter().map(|own| own.as_ref().to_owned()).collect();
         let tolerance = (name.len() / 3).clamp(1, 3);
         let plain = |text: &str| text.to_lowercase().replace('_', "");
-        let closest = known
-            .into_iter()
-            .filter(|candidate| name.len() < 100 && candidate.as_ref().len() < 100)
-            .map(|candidate| {
-                let candidate = candidate.as_ref();
-                (strsim::osa_distance(&plain(name), &plain(candidate)), candidate.to_owned())
-            })
+        let closest = (self.choices.iter())
+            .filter(|candidate| name.len() < 100 && candidate.len() < 100)
+            .map(|candidate| (strsim::osa_distance(&plain(name), &plain(candidate)), candidate.clone()))
             .filter(|(distance, _)| *distance <= tolerance && *distance < name.len())
             .min();
         match closest {
-            Some((_, candidate)) => self.help(format!("did you mean `{candidate}`?")),
+            Some((_, candidate)) => self.fix(Fix::Replace(candidate)),
             None => self,
         }
     }
@@ -55,7 +80,8 @@ impl Diagnostic {
 
 /// The errors and warnings of one compilation. Its `Display` shows each with its source text.
 pub struct Report {
-    pub(crate) sources: Sources,
+    #[doc(hidden)]
+    pub sources: Sources,
     pub(crate) diagnostics: Vec<Diagnostic>,
     errors: usize,
     warnings: usize,
@@ -98,13 +124,15 @@ impl Report {
     }
 
     /// The errors if there are any, else the warnings, which an error could have caused.
-    pub(crate) fn shown(&self) -> Vec<&Diagnostic> {
+    #[doc(hidden)]
+    pub fn shown(&self) -> Vec<&Diagnostic> {
         let mut shown: Vec<_> = self.diagnostics.iter().filter(|found| found.is_error == self.has_errors()).collect();
         shown.sort_by_key(|found| found.span);
         shown
     }
 
-    pub(crate) fn render(&self, diagnostic: &Diagnostic) -> String {
+    #[doc(hidden)]
+    pub fn render(&self, diagnostic: &Diagnostic) -> String {
         let level = if diagnostic.is_error { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(&diagnostic.message));
         if let Some(span) = diagnostic.span {

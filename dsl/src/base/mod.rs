@@ -4,6 +4,6 @@ mod diagnostic;
 pub mod limits;
 mod source;
 
-pub use self::diagnostic::Report;
-pub(crate) use self::diagnostic::{Diagnostic, count};
-pub(crate) use self::source::{Source, Sources, Span};
+pub(crate) use self::diagnostic::count;
+pub use self::diagnostic::{Diagnostic, Fix, Report};
+pub use self::source::{Source, Sources, Span};

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use crate::base::{Report, Source, Sources, Span, limits};
 use crate::core::Program;
-use crate::resolve::{self, Files, Reference, Root, Target};
-use crate::{analyze, infer, lower};
+use crate::resolve::{self, Files, Items, Reference, Root, Target};
+use crate::{analyze, infer, lower, typed};
 
 /// What compiling gave.
 pub struct Compilation {
@@ -20,6 +20,16 @@ pub struct Compilation {
     pub inputs: Vec<PathBuf>,
     references: Vec<Reference>,
     comments: Vec<Span>,
+}
+
+/// A program as the checker sees it, whatever its mistakes.
+#[doc(hidden)]
+pub struct Checked {
+    pub items: Items,
+    pub program: typed::Program,
+    pub report: Report,
+    pub inputs: Vec<PathBuf>,
+    analysis: analyze::Analysis,
 }
 
 impl Compilation {
@@ -64,10 +74,24 @@ impl Files {
     pub fn compile_text(&self, path: &Path, text: &str) -> Compilation {
         compile(Root::Text(Source::new(path, text)), self)
     }
+
+    /// Runs the phases before lowering.
+    #[doc(hidden)]
+    pub fn check(&self, path: &Path) -> Checked {
+        check(Root::File(path), self)
+    }
 }
 
 fn compile(root: Root, files: &Files) -> Compilation {
     stacker::grow(limits::COMPILER_STACK, || {
+        let Checked { items, program: typed, report, inputs, analysis } = check(root, files);
+        let program = (!report.has_errors()).then(|| lower::lower(&items, &typed, &analysis, &report.sources));
+        Compilation { program, report, inputs, references: typed.references, comments: items.comments }
+    })
+}
+
+fn check(root: Root, files: &Files) -> Checked {
+    stacker::maybe_grow(limits::COMPILER_STACK / 2, limits::COMPILER_STACK, || {
         let (mut report, mut inputs) = (Report::new(Sources::default()), Vec::new());
         let items = resolve::resolve(root, files, &mut report, &mut inputs);
         for name in items.passes.values().filter(|pass| pass.is_offered).map(|pass| &pass.syntax.name) {
@@ -77,7 +101,6 @@ fn compile(root: Root, files: &Files) -> Compilation {
         }
         let typed = infer::infer(&items, &mut report, &mut inputs);
         let analysis = analyze::analyze(&items, &typed, &mut report);
-        let program = (!report.has_errors()).then(|| lower::lower(&items, &typed, &analysis, &report.sources));
-        Compilation { program, report, inputs, references: typed.references, comments: items.comments }
+        Checked { items, program: typed, report, inputs, analysis }
     })
 }

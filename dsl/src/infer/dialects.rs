@@ -7,7 +7,7 @@ use std::sync::Arc;
 use meliorate_tables::{Absence, Arity, Codec, FieldKind, Part, Results, Scalar};
 
 use super::Inferrer;
-use crate::base::{Diagnostic, Span};
+use crate::base::{Diagnostic, Fix, Span};
 use crate::ods::{self, Dialect, Enum, Field, OpDefinition};
 use crate::resolve::{FunctionId, Target, require_distinct};
 use crate::syntax::ast::{OpDeclaration, Text, TypeName};
@@ -91,7 +91,7 @@ impl Inferrer<'_> {
                 self.dialects.used.insert(dialect.into());
                 self.dialects.loaded.entry(dialect.into()).or_insert(None);
                 Diagnostic::error(span, format!("the dialect `{dialect}` is not in use"))
-                    .help(format!("add `use dialect {dialect};`"))
+                    .fix(Fix::Add(format!("use dialect {dialect};")))
             }
             _ => Diagnostic::error(span, format!("no op is named `{name}`"))
                 .suggest(name, self.dialects.known().map(|op| &*op.name).chain(self.dialects.form_names())),
@@ -185,9 +185,17 @@ impl Inferrer<'_> {
             Some(word) => self.error(word.span, "expected `commutative`"),
             None => {}
         }
-        let (results, terminator) = (Results::Given, None);
-        let definition =
-            OpDefinition { name: name.text.clone(), fields, segmented, traits, results, terminator, is_declared: true };
+        let (results, terminator, doc) = (Results::Given, None, Default::default());
+        let definition = OpDefinition {
+            name: name.text.clone(),
+            fields,
+            segmented,
+            traits,
+            results,
+            terminator,
+            doc,
+            is_declared: true,
+        };
         self.dialects.declared.insert(name.text.clone(), (Arc::new(definition), name.span));
     }
 

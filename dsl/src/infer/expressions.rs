@@ -36,6 +36,9 @@ impl Inferrer<'_> {
             }
             Syntax::Decline(reason) => (ExprKind::Decline(Box::new(self.expect(reason, &Ty::Str))), Ty::Never),
             Syntax::Fault(reason) => (ExprKind::Fault(Box::new(self.expect(reason, &Ty::Str))), Ty::Never),
+            Syntax::Caveat(caveat, condition) => {
+                (ExprKind::Caveat(*caveat, Box::new(self.expect(condition, &Ty::Bool))), Ty::Unit)
+            }
             Syntax::Tuple(items) => self.tuple(items, span, wanted),
             Syntax::List(items) => self.list(items, span, wanted),
             Syntax::Spread(_) => {

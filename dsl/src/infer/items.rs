@@ -9,11 +9,11 @@ use super::frame::Frame;
 use super::patterns::Rebinding;
 use crate::base::Diagnostic;
 use crate::ods::{Case, Enum};
-use crate::resolve::{FunctionId, OptionId, RuleId, prelude, require_distinct};
+use crate::resolve::{FunctionId, OptionId, RuleItem, prelude, require_distinct};
 use crate::syntax::ast::{self, Body, ExprKind, Literal, Role, RuleKind};
 use crate::typed::{Family, Function, FunctionBody, OpId, PassOption, RESERVED, Record, Rule, Ty, enum_index};
 
-impl Inferrer<'_> {
+impl<'a> Inferrer<'a> {
     pub(super) fn declare_items(&mut self) {
         let items = self.items;
         let names = items.records.values().map(|own| &own.name).chain(items.enums.values().map(|own| &own.name));
@@ -80,12 +80,9 @@ impl Inferrer<'_> {
                     let error = Diagnostic::error(name.span, "only the prelude has built-ins");
                     self.report.add(error.help("for a Rust function, write `extern fn`"));
                 }
-                *builtins += 1;
-                FunctionBody::Builtin(
-                    *builtins - 1,
-                    builtin.name,
-                    effects.iter().map(|word| word.text.clone()).collect(),
-                )
+                let position = *builtins;
+                *builtins += usize::from(builtin.is_run);
+                FunctionBody::Builtin(position, builtin.name, effects.iter().map(|word| word.text.clone()).collect())
             }
             (Body::Extern, _) => self.extern_signature(function, &parameters, &result),
             _ => FunctionBody::Unchecked,
@@ -162,10 +159,11 @@ impl Inferrer<'_> {
                 self.program.functions[id].body = body;
             }
         }
-        for (id, _) in self.items.rules.iter() {
-            let rule = self.rule(id);
+        for (id, item) in self.items.rules.iter() {
+            let rule = self.rule(item);
             self.program.rules.insert(id, rule);
         }
+        self.check_meanings();
         self.frame = Frame::default();
     }
 
@@ -191,8 +189,7 @@ impl Inferrer<'_> {
         }
     }
 
-    fn rule(&mut self, id: RuleId) -> Rule {
-        let item = &self.items.rules[id];
+    pub(super) fn rule(&mut self, item: &'a RuleItem) -> Rule {
         let (rule, mut name) = (&*item.syntax, item.syntax.name.clone());
         self.frame = Frame::default();
         self.frame.pass = item.pass;
@@ -202,9 +199,10 @@ impl Inferrer<'_> {
             name.text += &format!("({})", self.report.sources.excerpt(table.rows[row][0].span));
         }
         let (subject, wanted) = match rule.kind {
-            RuleKind::Rewrite => (Ty::Op(None), Ty::Outcome),
-            RuleKind::Verify => (Ty::Op(None), Ty::Unit),
-            RuleKind::Type => (Ty::Type, Ty::Types),
+            RuleKind::Rewrite => (Ty::Op(None), Some(Ty::Outcome)),
+            RuleKind::Verify => (Ty::Op(None), Some(Ty::Unit)),
+            RuleKind::Type => (Ty::Type, Some(Ty::Types)),
+            RuleKind::Meaning => (Ty::Op(None), None),
         };
         let pattern = self.pattern(&rule.pattern, &subject, Rebinding::Hides);
         let parent = rule.parent.as_ref().map(|parent| {
@@ -223,7 +221,10 @@ impl Inferrer<'_> {
             pattern,
             parent,
             clauses,
-            body: self.expect(&rule.body, &wanted),
+            body: match wanted {
+                Some(wanted) => self.expect(&rule.body, &wanted),
+                None => self.infer(&rule.body),
+            },
         }
     }
 }

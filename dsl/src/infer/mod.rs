@@ -11,6 +11,7 @@ mod families;
 mod forms;
 mod frame;
 mod items;
+mod meanings;
 mod op_patterns;
 mod operators;
 mod own_dialects;

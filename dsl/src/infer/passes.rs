@@ -108,6 +108,7 @@ impl Inferrer<'_> {
                 RuleKind::Rewrite => ("rewrite", driver != Driver::Verify),
                 RuleKind::Verify => ("verify", driver == Driver::Verify),
                 RuleKind::Type => ("type", matches!(driver, Driver::Conversion | Driver::Retype)),
+                RuleKind::Meaning => continue,
             };
             if !is_allowed {
                 let (name, driver) = (&self.items.rules[rule].syntax.name.text, &item.syntax.driver.text);

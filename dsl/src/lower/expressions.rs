@@ -25,7 +25,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn expression(&mut self, expression: &Expr) -> Code {
         let (Expr { kind, ty, span }, repr) = (expression, self.repr(&expression.ty));
         match kind {
-            ExprKind::Error | ExprKind::Body(..) => Code::Decline,
+            ExprKind::Error | ExprKind::Body(..) | ExprKind::Caveat(..) => Code::Decline,
             ExprKind::Literal(literal) => self.literal(literal, ty),
             ExprKind::Keep => Code::Keep,
             ExprKind::Local(local) => Code::Get(self.frame.variables[local]),

@@ -36,6 +36,17 @@ pub struct OpDefinition {
     pub terminator: Option<String>,
     /// Whether it is declared in the rules, so that no verifier has counted its operands.
     pub is_declared: bool,
+    pub doc: Arc<OpDoc>,
+}
+
+/// What an editor shows of an op.
+#[derive(Default, Deserialize, Serialize)]
+pub struct OpDoc {
+    pub summary: String,
+    pub description: String,
+    /// The name of its `.td` file, without the folder.
+    pub file: String,
+    pub line: u32,
 }
 
 #[derive(Clone, Deserialize, Serialize)]

@@ -115,7 +115,12 @@ impl<'a> Record<'a> {
 
     /// The name of the file that defines it, without its folder.
     pub fn file(self) -> &'a str {
+        self.place().0
+    }
+
+    /// That name, and the line.
+    pub fn place(self) -> (&'a str, &'a str) {
         let place = self.value["!locs"].as_array().and_then(|places| places.last()?.as_str());
-        place.and_then(|place| place.rsplit_once(':')).unwrap_or_default().0
+        place.and_then(|place| place.rsplit_once(':')).unwrap_or_default()
     }
 }

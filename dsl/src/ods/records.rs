@@ -6,7 +6,7 @@ use meliorate_tables::{Absence, Arity, Codec, FieldKind, Part, Results, Scalar, 
 use serde_json::Value;
 
 use super::dump::{Record, Records};
-use super::{Case, Dialect, Enum, Field, OpDefinition};
+use super::{Case, Dialect, Enum, Field, OpDefinition, OpDoc};
 
 /// Adds the ops, types and attributes of the dialect `name` that a dump holds.
 pub fn read<'a>(records: &'a Records<'a>, name: &str, dialect: &mut Dialect) {
@@ -46,6 +46,12 @@ pub fn read<'a>(records: &'a Records<'a>, name: &str, dialect: &mut Dialect) {
             results: Results::Given,
             terminator,
             is_declared: false,
+            doc: Arc::new(OpDoc {
+                summary: op.text("summary").into(),
+                description: op.value["description"].as_str().unwrap_or_default().into(),
+                file: op.file().into(),
+                line: op.place().1.parse().unwrap_or(1),
+            }),
         };
         definition.results = results(op, &definition, &traits);
         dialect

@@ -31,6 +31,8 @@ pub struct Items {
     pub functions: Arena<ast::Function>,
     pub options: Arena<OptionItem>,
     pub rules: Arena<RuleItem>,
+    /// One for each row of a table.
+    pub meanings: Vec<RuleItem>,
     pub groups: Arena<Vec<RuleId>>,
     pub passes: Arena<PassItem>,
     pub scopes: Scopes,
@@ -82,6 +84,14 @@ pub fn resolve(root: Root, files: &Files, report: &mut Report, inputs: &mut Vec<
     items
 }
 
+impl RuleItem {
+    fn rows(rule: ast::Rule, pass: Option<PassId>, is_own: bool) -> impl Iterator<Item = RuleItem> {
+        let rows = rule.table.as_ref().map_or(vec![None], |table| (0..table.rows.len()).map(Some).collect());
+        let syntax = Rc::new(rule);
+        rows.into_iter().map(move |row| RuleItem { syntax: syntax.clone(), row, pass, group: None, is_own })
+    }
+}
+
 impl PassItem {
     /// The dialects and ops after `illegal` and `legal`.
     pub fn legality(&self) -> impl Iterator<Item = &Text> {
@@ -113,12 +123,13 @@ impl Items {
                 Def::Option(self.options.alloc(OptionItem { syntax, doc: item.doc })),
             ),
             ItemKind::Rule(rule) => {
-                let rows = rule.table.as_ref().map_or(vec![None], |table| (0..table.rows.len()).map(Some).collect());
-                let syntax: Rc<ast::Rule> = rule.into();
-                let rules = rows
-                    .into_iter()
-                    .map(|row| self.rules.alloc(RuleItem { syntax: syntax.clone(), row, pass, group: None, is_own }));
-                (Space::Rule, syntax.name.clone(), Def::Group(self.groups.alloc(rules.collect())))
+                let name = rule.name.clone();
+                let rules = RuleItem::rows(*rule, pass, is_own).map(|row| self.rules.alloc(row));
+                (Space::Rule, name, Def::Group(self.groups.alloc(rules.collect())))
+            }
+            ItemKind::Meaning(meaning) => {
+                self.meanings.extend(RuleItem::rows(*meaning, None, is_own));
+                return Vec::new();
             }
             ItemKind::Group(name, members) => {
                 let rules = members

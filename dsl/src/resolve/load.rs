@@ -16,6 +16,8 @@ pub struct Files {
     pub buffers: BTreeMap<PathBuf, String>,
     /// The folder of each library that Cargo is not asked for.
     pub libraries: BTreeMap<String, PathBuf>,
+    /// Files that are read after the root, each with names of its own.
+    pub others: Vec<PathBuf>,
     /// Whether the tool that will run the rules has a pass or a flag of some name.
     pub is_taken: Option<fn(&str) -> bool>,
 }
@@ -86,6 +88,9 @@ pub fn load(root: Root, files: &Files, report: &mut Report, inputs: &mut Vec<Pat
     match root {
         Root::File(path) => _ = loader.file(path, None, None, None),
         Root::Text(source) => _ = loader.add(source, None),
+    }
+    for path in &files.others {
+        loader.file(path, None, None, None);
     }
     loader.loaded
 }

@@ -8,7 +8,7 @@ macro_rules! texts {
     };
 }
 
-texts!("lists" "maps" "numbers" "floats" "types" "attributes" "affine" "ir" "locations" "building" "conversion" "forms" "intrinsics");
+texts!("lists" "maps" "numbers" "floats" "types" "attributes" "affine" "ir" "locations" "building" "conversion" "meanings" "forms" "intrinsics");
 
 pub(crate) const COUNT: usize = TEXTS.len();
 
@@ -30,6 +30,8 @@ pub struct Builtin {
     pub generics: usize,
     /// How many arguments it takes, before the context.
     pub arguments: usize,
+    /// Whether rules can call it. The others are for meanings, so only the prover has them.
+    pub is_run: bool,
 }
 
 /// Every built-in that the runtime must have. The core form names one by its position here.
@@ -37,11 +39,12 @@ pub fn builtins() -> Vec<Builtin> {
     let items = files().into_iter().flat_map(|(_, text)| crate::syntax::parse(0, &text).0.items);
     items
         .filter_map(|item| if let ItemKind::Function(function) = item.kind { builtin(&function) } else { None })
+        .filter(|builtin| builtin.is_run)
         .collect()
 }
 
 pub(crate) fn builtin(function: &Function) -> Option<Builtin> {
-    let Body::Builtin(_) = function.body else { return None };
+    let Body::Builtin(effects) = &function.body else { return None };
     let name = match (function.role, function.name.text.as_str()) {
         (Role::Pattern, name) => format!("match_{name}"),
         (Role::Field, name) => name.trim_start_matches("Affine").to_lowercase().replace('.', "_"),
@@ -50,5 +53,6 @@ pub(crate) fn builtin(function: &Function) -> Option<Builtin> {
         (_, name) => name.into(),
     };
     let arguments = if function.role == Role::Pattern { 1 } else { function.parameters.len() };
-    Some(Builtin { name, generics: function.generics.len(), arguments })
+    let is_run = effects.iter().all(|effect| effect.text != "means");
+    Some(Builtin { name, generics: function.generics.len(), arguments, is_run })
 }

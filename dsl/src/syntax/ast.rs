@@ -39,6 +39,7 @@ pub enum ItemKind {
     Op(OpDeclaration),
     Function(Function),
     Rule(Box<Rule>),
+    Meaning(Box<Rule>),
     Group(Text, Vec<Item>),
     Pass(Pass, Vec<Item>),
     /// These three stand only in a pass.
@@ -153,6 +154,16 @@ pub enum RuleKind {
     Rewrite,
     Verify,
     Type,
+    /// What an op computes. Its name is the word `meaning`.
+    Meaning,
+}
+
+/// How an op can fail to give the value that its meaning computes.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Caveat {
+    Undefined,
+    Poison,
+    Unspecified,
 }
 
 #[derive(Debug)]
@@ -287,6 +298,7 @@ pub enum ExprKind {
     Template(Vec<Expr>),
     Decline(Box<Expr>),
     Fault(Box<Expr>),
+    Caveat(Caveat, Box<Expr>),
     Recast(Box<Expr>, Text),
     Tuple(Vec<Expr>),
     List(Vec<Expr>),

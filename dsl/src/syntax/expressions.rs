@@ -1,6 +1,6 @@
 //! Reads expressions.
 
-use super::ast::{Argument, Arm, Call, Expr, ExprKind, Loop, Region, Statement};
+use super::ast::{Argument, Arm, Call, Caveat, Expr, ExprKind, Loop, Region, Statement};
 use super::{Children, Pair, Parsed, Reader, Rule, children, error};
 
 /// How tightly `is` and the comparisons bind.
@@ -55,6 +55,14 @@ impl Reader<'_> {
         Ok(match rule {
             Rule::decline => ExprKind::Decline(self.boxed(parts.take_next())?),
             Rule::fault => ExprKind::Fault(self.boxed(parts.take_next())?),
+            Rule::caveat => {
+                let caveat = match parts.take_next().as_str() {
+                    "undefined" => Caveat::Undefined,
+                    "poison" => Caveat::Poison,
+                    _ => Caveat::Unspecified,
+                };
+                ExprKind::Caveat(caveat, self.boxed(parts.take_next())?)
+            }
             Rule::spread => ExprKind::Spread(self.boxed(parts.take_next())?),
             Rule::list => ExprKind::List(parts.map(|item| self.expression(item)).collect::<Parsed<_>>()?),
             Rule::tuple => {
@@ -178,7 +186,10 @@ impl Reader<'_> {
                 continue;
             }
             let expression = self.expression(part)?;
-            if parts.take_if(Rule::end_of_statement).is_none() && parts.0.peek().is_none() {
+            if !matches!(expression.kind, ExprKind::Caveat(..))
+                && parts.take_if(Rule::end_of_statement).is_none()
+                && parts.0.peek().is_none()
+            {
                 return Ok((statements, Some(Box::new(expression))));
             }
             if matches!(expression.kind, ExprKind::Keep) {

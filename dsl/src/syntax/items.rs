@@ -4,12 +4,12 @@ use super::ast::{
     self, Body, Clause, Function, ItemKind, Member, Naming, Parameter, Role, RuleKind, Text, TypeKind, TypeName,
 };
 use super::{Children, Pair, Parsed, Reader, Rule, children, error};
-use crate::base::{count, limits};
+use crate::base::{Span, count, limits};
 
 impl Reader<'_> {
     /// An item. A group or a pass has no members yet.
     pub(super) fn item(&self, pair: Pair) -> Parsed<ItemKind> {
-        let rule = pair.as_rule();
+        let (rule, span) = (pair.as_rule(), self.span(&pair));
         let mut parts = children(pair);
         Ok(match rule {
             Rule::use_dialect => self.use_dialect(parts)?,
@@ -66,6 +66,10 @@ impl Reader<'_> {
             Rule::function => ItemKind::Function(self.function(Role::Function, parts)?),
             Rule::view => ItemKind::Function(self.function(Role::Pattern, parts)?),
             Rule::rule_item => ItemKind::Rule(Box::new(self.rule(parts)?)),
+            Rule::meaning => {
+                let name = Text { text: "meaning".into(), span: Span { end: span.start + "meaning".len(), ..span } };
+                ItemKind::Meaning(Box::new(self.named_rule(RuleKind::Meaning, name, parts)?))
+            }
             Rule::group => ItemKind::Group(self.name(parts.take_next()), Vec::new()),
             Rule::illegal => ItemKind::Illegal(parts.map(|name| self.name(name)).collect()),
             Rule::legal => {
@@ -196,7 +200,10 @@ impl Reader<'_> {
             "verify" => RuleKind::Verify,
             _ => RuleKind::Type,
         };
-        let name = self.name(parts.take_next());
+        self.named_rule(kind, self.name(parts.take_next()), parts)
+    }
+
+    fn named_rule(&self, kind: RuleKind, name: Text, mut parts: Children) -> Parsed<ast::Rule> {
         // MLIR reserves the largest benefit for patterns that never match.
         let benefit = match parts.take_if(Rule::benefit).map(|benefit| children(benefit).take_next()) {
             Some(number) => (number.as_str().parse().ok().filter(|&benefit| benefit < u16::MAX))

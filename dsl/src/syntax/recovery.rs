@@ -7,9 +7,9 @@ use super::{Reader, Rule, children, first_token, scan};
 use crate::base::{Diagnostic, Span, limits};
 
 /// The words that start an item.
-const STARTS: [&str; 20] = [
-    "const", "enum", "extern", "fn", "illegal", "import", "legal", "op", "ops", "option", "pass", "pattern", "private",
-    "record", "rule", "rules", "shared", "type", "use", "verify",
+const STARTS: [&str; 21] = [
+    "const", "enum", "extern", "fn", "illegal", "import", "legal", "meaning", "op", "ops", "option", "pass", "pattern",
+    "private", "record", "rule", "rules", "shared", "type", "use", "verify",
 ];
 
 pub(super) struct Sequence<'a> {

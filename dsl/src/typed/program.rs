@@ -27,6 +27,8 @@ pub struct Program {
     pub functions: ArenaMap<FunctionId, Function>,
     pub options: ArenaMap<OptionId, PassOption>,
     pub rules: ArenaMap<RuleId, Rule>,
+    /// Of two for one op, the first holds.
+    pub meanings: Vec<Rule>,
     pub passes: ArenaMap<PassId, Pass>,
     pub locals: Arena<Local>,
     /// Their parameters refer to `enums`.

@@ -3,7 +3,7 @@
 use super::{LocalId, OpId, OpSet, Ty};
 use crate::base::Span;
 use crate::resolve::{FunctionId, OptionId, RecordId};
-use crate::syntax::ast::Literal;
+use crate::syntax::ast::{Caveat, Literal};
 
 #[derive(Debug)]
 pub struct Expr {
@@ -27,6 +27,7 @@ pub enum ExprKind {
     Parse(Vec<Expr>),
     Decline(Box<Expr>),
     Fault(Box<Expr>),
+    Caveat(Caveat, Box<Expr>),
     Tuple(Vec<Expr>),
     /// Each item, and whether it is a list to spread.
     List(Vec<(bool, Expr)>),

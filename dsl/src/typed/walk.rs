@@ -42,6 +42,10 @@ impl Rule {
     pub fn head(&self) -> impl Iterator<Item = Node<'_>> {
         [&self.pattern].into_iter().chain(&self.parent).map(Node::Pattern).chain(self.clauses.iter().map(Node::Clause))
     }
+
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        self.head().chain([Node::Expr(&self.body)])
+    }
 }
 
 impl FunctionBody {
@@ -108,6 +112,7 @@ impl<'a> Parts<'a> {
             Coerce(inner)
             | Decline(inner)
             | Fault(inner)
+            | Caveat(_, inner)
             | RecordField(inner, _)
             | OpField(inner, _)
             | Recast(inner, _)
