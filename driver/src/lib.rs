@@ -1,9 +1,11 @@
-//! What the tools `meliorate` and `meliorate-opt` are made of: the interpreter, and the runner of test cases.
+//! What the tools `meliorate` and `meliorate-opt` are made of: the interpreter, the runner of test cases, the prover
+//! and the language server.
 
 #![forbid(unsafe_code)]
 
 pub mod cases;
 mod interpreter;
+pub mod prove;
 
 pub use crate::interpreter::Interpreted;
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
+use meliorate_cli::prove::{self, Outcome};
 use meliorate_dsl::Files;
 use meliorate_dsl::core::Program;
 
@@ -19,6 +20,13 @@ enum Command {
     },
     /// Prints the Rust that a rule file expands to.
     Expand { file: PathBuf },
+    /// Proves that each rule keeps the meaning of what it rewrites. It exits with 1 on a counterexample, and with 3 if
+    /// time ran out.
+    Prove {
+        file: PathBuf,
+        #[command(flatten)]
+        options: prove::Options,
+    },
     /// Runs the `.mlir` cases in a folder, and compares each with the `.snap` file beside it.
     Test {
         #[arg(value_name = "DIR")]
@@ -41,13 +49,14 @@ fn main() -> ExitCode {
             files.iter().filter(|file| check(file, Some(meliorate::opt::is_taken)).is_none()).count() == 0
         }
         Command::Expand { file } => check(&file, None).is_some_and(|program| print(&meliorate_dsl::to_rust(&program))),
+        Command::Prove { file, options } => match prove(&file, &options) {
+            Ok(code) => return code,
+            Err(message) => fail(&message),
+        },
         Command::Test { folder, rules, plugins, bless } => {
             match meliorate_cli::cases::run(&folder, &rules, &plugins, bless) {
                 Ok(summary) => print(&summary.text) && summary.failures == 0,
-                Err(message) => {
-                    eprintln!("{}", message.trim_end());
-                    false
-                }
+                Err(message) => fail(&message),
             }
         }
     };
@@ -58,6 +67,37 @@ fn check(file: &Path, is_taken: Option<fn(&str) -> bool>) -> Option<Program> {
     let compilation = Files { is_taken, ..meliorate_cli::files() }.compile_file(file);
     eprint!("{}", compilation.report);
     compilation.program
+}
+
+fn prove(file: &Path, options: &prove::Options) -> Result<ExitCode, String> {
+    let verdicts = prove::prove(&meliorate_cli::files(), file, options)?;
+    let [mut proved, mut refuted, mut undecided, mut outside] = [0; 4];
+    for verdict in &verdicts {
+        print(&format!("{verdict}\n"));
+        *match &verdict.outcome {
+            Outcome::Proved(_) => &mut proved,
+            Outcome::Refuted { .. } => &mut refuted,
+            Outcome::Undecided(_) => &mut undecided,
+            Outcome::OutOfScope(_) => &mut outside,
+        } += 1;
+    }
+    print(&format!("\n{proved} proved, {refuted} refuted, {undecided} undecided, {outside} out of scope\n"));
+    if let Some(folder) = &options.cases {
+        prove::write_cases(&verdicts, folder)
+            .map_err(|error| format!("error: cannot write to `{}`: {error}", folder.display()))?;
+    }
+    Ok(ExitCode::from(if refuted > 0 {
+        1
+    } else if undecided > 0 {
+        3
+    } else {
+        0
+    }))
+}
+
+fn fail(message: &str) -> bool {
+    eprintln!("{}", message.trim_end());
+    false
 }
 
 /// `print!` would panic on a closed pipe.

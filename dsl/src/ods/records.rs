@@ -212,6 +212,7 @@ fn attribute(record: Record, dialect: &str, enums: &mut Vec<Enum>) -> FieldKind 
         Codec::UnitAttr => Some(0),
         Codec::BoolAttr => default.parse::<bool>().ok().map(i64::from),
         Codec::IntAttr(_) => default.parse().ok(),
+        Codec::TextEnum(id) if default == "{}" && enums[id].separator.is_some() => Some(0),
         Codec::IntEnum(id, _) | Codec::TextEnum(id) => {
             let symbol = default.rsplit("::").next().unwrap_or_default();
             enums[id].cases.iter().find(|case| case.name.eq_ignore_ascii_case(symbol)).map(|case| case.value)
