@@ -27,7 +27,7 @@ fn imports_against(source: &str, order: &str) -> Vec<String> {
     found
 }
 
-const COMPILER: &str = "base syntax ods native resolve typed infer analyze core lower rust entry";
+const COMPILER: &str = "base syntax format ods native resolve typed infer analyze core lower rust entry";
 const RUNTIME: &str = "mlir value program report access rewrite convert eval drivers api tool";
 
 #[test]

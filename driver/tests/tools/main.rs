@@ -267,3 +267,22 @@ fn mlirs_translations_and_crash_reproducers_work() {
     );
     assert!(folder.read("again.mlir").contains("split-transfers"));
 }
+
+#[test]
+fn prove_tells_its_verdict_by_its_status() {
+    let folder = Folder::new();
+    folder.expect(0, "meliorate prove my.rules", &["add_zero: proved for i1 to i64, i128, index (32 and 64 bits)", "2 proved"]);
+    folder.expect(1, "meliorate prove my.rules --rule add_one", &["there is no rule `add_one`"]);
+    folder.write("my.rules", &RULES.replace("muli(x, constant(1))", "divsi(x, constant(2))"));
+    let parts = ["counterexample to `times_one` for i3", "my.rules:6:10", "^^^^", "before: ", "1 proved, 1 refuted"];
+    folder.expect(1, "meliorate prove my.rules --cases found", &parts);
+    folder.expect(0, "meliorate test found --bless", &[]);
+    assert!(!folder.read("found/times_one.snap").contains("divsi"));
+    folder.expect(1, "meliorate prove my.rules --solver no-such-solver", &["there is no solver `no-such-solver`"]);
+
+    // To refute it is to factor a product of two primes of 62 bits.
+    let hard = "rule hard: arith.muli(constant(a), constant(b)) -> type @ integer(128) if a > 1 && b > 1
+        && a * b == 4611686018427387847 * 3458764513820540933 => constant(0, type);";
+    folder.write("hard.rules", &format!("use dialect arith;\n{hard}"));
+    folder.expect(3, "meliorate prove hard.rules --timeout 1", &["hard: undecided; time ran out for i128"]);
+}
