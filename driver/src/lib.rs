@@ -5,7 +5,10 @@
 
 pub mod cases;
 mod interpreter;
+pub mod lsp;
 pub mod prove;
+pub mod scaffold;
+pub mod tidy;
 
 pub use crate::interpreter::Interpreted;
 

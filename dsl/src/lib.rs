@@ -10,6 +10,7 @@ mod analyze;
 pub mod base;
 pub mod core;
 mod entry;
+mod format;
 mod infer;
 mod lower;
 mod native;
@@ -25,6 +26,7 @@ pub mod typed;
 
 pub use crate::base::{Report, limits};
 pub use crate::entry::{Checked, Compilation, build, compile_file, compile_text, macros};
+pub use crate::format::format;
 pub use crate::ods::{installed_ops, mlir_prefix};
 pub use crate::resolve::{Files, prelude};
 pub use crate::rust::to_rust;

@@ -107,13 +107,19 @@ fn every_identity_holds_and_its_rule_applies_it() {
     let text = join(["additive", "bitwise", "multiplicative"].map(read), "");
     let lines: Vec<&str> = text.lines().map(str::trim).collect();
     let (mut cases, mut names) = (Vec::new(), Vec::new());
-    for pair in lines.windows(2).filter(|pair| pair[1].starts_with("rule ") && pair[0].starts_with("///") && !pair[0].contains(", if")) {
+    for pair in lines
+        .windows(2)
+        .filter(|pair| pair[1].starts_with("rule ") && pair[0].starts_with("///") && !pair[0].contains(", if"))
+    {
         let name = pair[1].split([' ', ':']).nth(1).unwrap();
         let (left, right) = pair[0].strip_prefix("/// ").and_then(|identity| identity.split_once(" = ")).expect(name);
         let (n, observer) = (cases.len(), Observer::new());
         let rules = meliorate_patterns::simplify_arith::rules().observed(&observer);
         let ours = try_apply(&[rules], "--simplify-arith", &Writer::function(&format!("ours{n}"), left)).unwrap();
-        assert!(observer.counts().iter().any(|count| count.name.split('(').next() == Some(name) && count.hits > 0), "{name} does not fire");
+        assert!(
+            observer.counts().iter().any(|count| count.name.split('(').next() == Some(name) && count.hits > 0),
+            "{name} does not fire"
+        );
         let ours = ours.trim().strip_prefix("module {").unwrap().strip_suffix('}').unwrap();
         let sides = Writer::function(&format!("left{n}"), left) + &Writer::function(&format!("right{n}"), right);
         cases.push(format!("{sides}{ours}{}", comparison(n, if left.contains('z') { 16 } else { 1 })));

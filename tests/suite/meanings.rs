@@ -16,18 +16,31 @@ struct Use {
 
 fn uses() -> Vec<Use> {
     let mut all = Vec::new();
-    let mut add = |dialect: &str, ops: &str, operands: &[&'static str], results: &[&'static str], field: Option<(String, String)>| {
+    let mut add = |dialect: &str,
+                   ops: &str,
+                   operands: &[&'static str],
+                   results: &[&'static str],
+                   field: Option<(String, String)>| {
         for op in ops.split(' ') {
-            all.push(Use { op: format!("{dialect}.{op}"), operands: operands.into(), results: results.into(), field: field.clone() });
+            all.push(Use {
+                op: format!("{dialect}.{op}"),
+                operands: operands.into(),
+                results: results.into(),
+                field: field.clone(),
+            });
         }
     };
     let predicates = |name: &'static str, cases: &'static str, first: usize| {
-        cases.split(' ').zip(first..).map(move |(case, n)| Some((format!("{name} = .{case}"), format!("{name} = {n} : i64"))))
+        cases
+            .split(' ')
+            .zip(first..)
+            .map(move |(case, n)| Some((format!("{name} = .{case}"), format!("{name} = {n} : i64"))))
     };
     let flag = |name: &str| Some((format!("{name} = false"), format!("{name} = false")));
     const ORDERS: &str = "eq ne slt sle sgt sge ult ule ugt uge";
     for t in ["i1", "i13", "i64"] {
-        let ops = "addi subi muli divsi divui ceildivsi ceildivui floordivsi remsi remui andi ori xori shli shrsi shrui";
+        let ops =
+            "addi subi muli divsi divui ceildivsi ceildivui floordivsi remsi remui andi ori xori shli shrsi shrui";
         add("arith", &format!("{ops} minsi maxsi minui maxui"), &[t, t], &[t], None);
         add("arith", "mulsi_extended mului_extended", &[t, t], &[t, t], None);
         add("arith", "addui_extended", &[t, t], &[t, "i1"], None);
@@ -42,7 +55,8 @@ fn uses() -> Vec<Use> {
             add(dialect, ops, &["index"], &[t], None);
         }
     }
-    let ops = "add sub mul divs divu ceildivs ceildivu floordivs rems remu and or xor shl shrs shru mins maxs minu maxu";
+    let ops =
+        "add sub mul divs divu ceildivs ceildivu floordivs rems remu and or xor shl shrs shru mins maxs minu maxu";
     add("index", ops, &["index"; 2], &["index"], None);
     for case in ORDERS.split(' ') {
         let field = (format!("pred = .{case}"), format!("pred = #index<cmp_predicate {case}>"));
@@ -66,8 +80,15 @@ fn uses() -> Vec<Use> {
             add(dialect, "fptosi fptoui", &[t], &["i64"], None);
         }
     }
-    for (n, mode) in ["to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"].into_iter().enumerate() {
-        add("arith", "truncf", &["f64"], &["f32"], Some((format!("roundingmode = .{mode}"), format!("roundingmode = {n} : i32"))));
+    for (n, mode) in ["to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"].into_iter().enumerate()
+    {
+        add(
+            "arith",
+            "truncf",
+            &["f64"],
+            &["f32"],
+            Some((format!("roundingmode = .{mode}"), format!("roundingmode = {n} : i32"))),
+        );
     }
     for t in ["f16", "f32", "f64"] {
         add("arith", "addf subf mulf divf remf minimumf maximumf minnumf maxnumf", &[t, t], &[t], None);
@@ -79,10 +100,22 @@ fn uses() -> Vec<Use> {
     let t = "f32";
     add("math", "fma clampf", &[t; 3], &[t], None);
     add("llvm", "intr.fma", &[t; 3], &[t], None);
-    add("llvm", "fadd fsub fmul fdiv frem intr.minimum intr.maximum intr.minnum intr.maxnum intr.copysign", &[t, t], &[t], None);
+    add(
+        "llvm",
+        "fadd fsub fmul fdiv frem intr.minimum intr.maximum intr.minnum intr.maxnum intr.copysign",
+        &[t, t],
+        &[t],
+        None,
+    );
     add("llvm", "fneg intr.fabs intr.sqrt intr.floor intr.ceil intr.trunc intr.round intr.roundeven", &[t], &[t], None);
     for classes in [0x3, 0x0f0, 0x254, 0x18c] {
-        add("llvm", "intr.is.fpclass", &[t], &["i1"], Some((format!("bit = {classes}"), format!("bit = {classes} : i32"))));
+        add(
+            "llvm",
+            "intr.is.fpclass",
+            &[t],
+            &["i1"],
+            Some((format!("bit = {classes}"), format!("bit = {classes} : i32"))),
+        );
     }
     all
 }
@@ -97,7 +130,8 @@ fn sample(ty: &str, random: &mut SmallRng) -> i64 {
     let bits = if ty.starts_with('f') {
         let (fraction, one): (u32, i64) = [(10, 15), (23, 127), (52, 1023)][width as usize / 32];
         let (half, infinite) = (1 << (fraction - 1), (2 * one + 1) << fraction);
-        let edges = [0, 1, one << fraction, (one - 1) << fraction, one << fraction | half, (one + 1) << fraction | (half / 2)];
+        let edges =
+            [0, 1, one << fraction, (one - 1) << fraction, one << fraction | half, (one + 1) << fraction | (half / 2)];
         let edges = [&edges[..], &[infinite - 1, infinite, infinite | half]].concat();
         let usual = (one + random.random_range(-4..12)) << fraction | random.random_range(0..2 * half);
         (if edge { *edges.choose(random).unwrap() } else { usual }) | i64::from(random.random::<bool>()) << (width - 1)
@@ -139,9 +173,15 @@ impl Use {
         let types = format!("({}) -> ({})", self.operands.join(", "), self.results.join(", "));
         let print = |(n, &ty): (usize, &&str)| {
             let (word, cast) = (format!("i{}", width(ty)), if ty == "index" { "index_cast" } else { "bitcast" });
-            format!("%b{n} = arith.{cast} %r{n} : {ty} to {word}\n%w{n} = arith.index_cast %b{n} : {word} to index\nvector.print %w{n} : index\n")
+            format!(
+                "%b{n} = arith.{cast} %r{n} : {ty} to {word}\n%w{n} = arith.index_cast %b{n} : {word} to index\nvector.print %w{n} : index\n"
+            )
         };
-        format!("{results} = \"{}\"({operands}) {properties} : {types}\n{}", self.op, join(self.results.iter().enumerate().map(print), ""))
+        format!(
+            "{results} = \"{}\"({operands}) {properties} : {types}\n{}",
+            self.op,
+            join(self.results.iter().enumerate().map(print), "")
+        )
     }
 
     fn constants(&self, values: &[i64]) -> String {
@@ -155,7 +195,8 @@ impl Use {
 
 /// Each use with some operands, and the results that the runner gives for those.
 fn samples(uses: &[Use]) -> Vec<(&Use, Vec<i64>, Vec<i64>)> {
-    let (mut random, mut program, mut cases, mut all) = (SmallRng::seed_from_u64(21), String::new(), Vec::new(), Vec::new());
+    let (mut random, mut program, mut cases, mut all) =
+        (SmallRng::seed_from_u64(21), String::new(), Vec::new(), Vec::new());
     for (n, own) in uses.iter().enumerate() {
         let parameters = join(own.operands.iter().enumerate().map(|(n, ty)| format!("%a{n}: {ty}")), ", ");
         program += &format!("func.func @op{n}({parameters}) {{\n{}return\n}}\n", own.printing());
@@ -182,22 +223,32 @@ fn every_meaning_gives_what_the_runner_does() {
         };
         let operands = own.operands.iter().zip(&values).map(value);
         let arguments = match &own.field {
-            Some((field, _)) if field.starts_with("pred") => format!("{}, {}", field.split_once("= ").unwrap().1, join(operands, ", ")),
+            Some((field, _)) if field.starts_with("pred") => {
+                format!("{}, {}", field.split_once("= ").unwrap().1, join(operands, ", "))
+            }
             field => join(operands.chain(field.iter().map(|own| own.0.clone())), ", "),
         };
         let types = join(own.results.iter().map(|ty| format!("type(\"{ty}\")")), ", ");
         for (n, (ty, bits)) in own.results.iter().zip(&results).enumerate() {
-            let matched = if ty.starts_with('f') { format!("arith.bitcast(constant({bits}))") } else { format!("arith.constant(int_attr({bits}))") };
+            let matched = if ty.starts_with('f') {
+                format!("arith.bitcast(constant({bits}))")
+            } else {
+                format!("arith.constant(int_attr({bits}))")
+            };
             let guard = format!("if found == type(\"{ty}\") && bits_of(index) == 64");
             let op = format!("{}({arguments})", own.op);
-            let result = if results.len() == 1 { format!("{op} -> {types}") } else { format!("({op} -> [{types}])[{n}]") };
+            let result =
+                if results.len() == 1 { format!("{op} -> {types}") } else { format!("({op} -> [{types}])[{n}]") };
             text += &format!("rule r{}: {matched} -> found {guard} => {result};\n", cases.len());
             cases.push(format!("{}({arguments}) = {bits}", own.op));
         }
     }
     let verdicts = verdicts_on(&text, &Options::default());
     let wrong = verdicts.iter().zip(&cases).filter(|(verdict, _)| !matches!(verdict.outcome, Outcome::Proved(_)));
-    assert_eq!((join(wrong.map(|(verdict, case)| format!("{case}\n{verdict}\n")), ""), verdicts.len()), (String::new(), cases.len()));
+    assert_eq!(
+        (join(wrong.map(|(verdict, case)| format!("{case}\n{verdict}\n")), ""), verdicts.len()),
+        (String::new(), cases.len())
+    );
 }
 
 #[test]
@@ -222,13 +273,18 @@ fn flags_and_ranges_give_poison_just_past_their_bounds() {
     for (op, last, beyond) in bounds {
         let rule = |n: i32| {
             let text = op.replace('#', &n.to_string());
-            let parts = text.split_inclusive(['(', ')', ',']).map(|part| match part.trim_end_matches([')', ',']).trim().parse::<i32>() {
-                Ok(n) if !text.contains(&format!("integer({n})")) => format!("constant({n}, i8){}", &part[part.len() - 1..]),
-                _ => part.into(),
+            let parts = text.split_inclusive(['(', ')', ',']).map(|part| {
+                match part.trim_end_matches([')', ',']).trim().parse::<i32>() {
+                    Ok(n) if !text.contains(&format!("integer({n})")) => {
+                        format!("constant({n}, i8){}", &part[part.len() - 1..])
+                    }
+                    _ => part.into(),
+                }
             });
             format!("arith.constant(int_attr(0)) -> i8 if true => arith.andi({}, constant(0, i8));", join(parts, ""))
         };
-        let verdicts = verdicts_on(&format!("rule last: {}\nrule beyond: {}", rule(last), rule(beyond)), &Options::default());
+        let verdicts =
+            verdicts_on(&format!("rule last: {}\nrule beyond: {}", rule(last), rule(beyond)), &Options::default());
         let said = join(verdicts, "\n");
         assert!(said.starts_with("last: proved") && said.contains("the new result is poison"), "{op}\n{said}");
     }

@@ -21,7 +21,10 @@ fn patient(rules: &[String]) -> Options {
 }
 
 fn rule_names(text: &str) -> Vec<String> {
-    text.lines().filter_map(|line| line.trim().strip_prefix("rule ")?.split([' ', ':']).next()).map(String::from).collect()
+    text.lines()
+        .filter_map(|line| line.trim().strip_prefix("rule ")?.split([' ', ':']).next())
+        .map(String::from)
+        .collect()
 }
 
 fn unproved(verdicts: &[Verdict]) -> String {
@@ -30,7 +33,8 @@ fn unproved(verdicts: &[Verdict]) -> String {
 
 #[test]
 fn all_of_simplify_arith_is_proved() {
-    let verdicts = prove(&meliorate_cli::files(), &path("../patterns/rules/simplify_arith.rules"), &patient(&[])).unwrap();
+    let verdicts =
+        prove(&meliorate_cli::files(), &path("../patterns/rules/simplify_arith.rules"), &patient(&[])).unwrap();
     assert_eq!((unproved(&verdicts), verdicts.len() > 150), (String::new(), true));
 }
 
@@ -75,10 +79,12 @@ fn wrong_mutants_of_the_library_are_refuted() {
     for file in ["additive", "bitwise", "multiplicative", "choices"] {
         let text = std::fs::read_to_string(path(&format!("../patterns/rules/arith/{file}.rules"))).unwrap();
         for (from, to) in MUTATIONS {
-            let places = text.match_indices(from).filter(|(at, _)| !text[..*at].rsplit('\n').next().unwrap().contains("//"));
+            let places =
+                text.match_indices(from).filter(|(at, _)| !text[..*at].rsplit('\n').next().unwrap().contains("//"));
             for (at, _) in places.take(3) {
                 let is_helper = text[..at].contains("private fn mirrored");
-                let name = if is_helper { "constant_to_the_right".into() } else { rule_names(&text[..at]).pop().unwrap() };
+                let name =
+                    if is_helper { "constant_to_the_right".into() } else { rule_names(&text[..at]).pop().unwrap() };
                 let (mut files, root) = (meliorate_cli::files(), Path::new("/meliorate_patterns/arith/mutant.rules"));
                 files.buffers.insert(root.into(), format!("{}{to}{}", &text[..at], &text[at + from.len()..]));
                 let verdicts = prove(&files, root, &patient(std::slice::from_ref(&name))).unwrap();
@@ -139,7 +145,9 @@ fn a_counterexample_is_a_case_that_prints_both_results() {
     ];
     for rule in rules {
         let text = format!("pass \"wrong\" = walk {{ rule wrong: {rule} }}");
-        let Outcome::Refuted { case, .. } = verdicts_on(&text, &Options::default()).remove(0).outcome else { panic!("{rule}") };
+        let Outcome::Refuted { case, .. } = verdicts_on(&text, &Options::default()).remove(0).outcome else {
+            panic!("{rule}")
+        };
         let program = case.strip_prefix("// run: '--rules=/proofs/under_test.rules' --wrong\n").expect(&case);
         let rules = Interpreted::from_text(Path::new("wrong.rules"), &format!("{HEAD}{text}")).unwrap().rules;
         let after = try_apply(&[rules], "--wrong", program).unwrap();

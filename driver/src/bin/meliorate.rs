@@ -1,4 +1,4 @@
-//! Checks, expands and tests rule files.
+//! The tool for rule files.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -6,10 +6,11 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use meliorate_cli::prove::{self, Outcome};
+use meliorate_cli::{lsp, scaffold, tidy};
 use meliorate_dsl::Files;
 use meliorate_dsl::core::Program;
 
-/// Checks, expands and tests Meliorate's rule files.
+/// Checks, formats, proves and tests Meliorate's rule files.
 #[derive(Parser)]
 #[command(name = "meliorate", version)]
 enum Command {
@@ -20,6 +21,28 @@ enum Command {
     },
     /// Prints the Rust that a rule file expands to.
     Expand { file: PathBuf },
+    /// Formats rule files in place, and the `rules` blocks of Markdown files. A folder stands for all of those in it.
+    Fmt {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Changes nothing, prints the differences, and exits with 1 if there are any.
+        #[arg(long)]
+        check: bool,
+    },
+    /// Runs the language server, on standard input and output.
+    Lsp {
+        /// Changes nothing. Editors pass it.
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Makes a crate with a dialect, its lowering and a snapshot case.
+    New {
+        /// A new folder, which also names the crate and the dialect.
+        name: PathBuf,
+        /// The repository to take Meliorate from. By default it is the sources that this tool was built from.
+        #[arg(long, value_name = "URL")]
+        git: Option<String>,
+    },
     /// Proves that each rule keeps the meaning of what it rewrites. It exits with 1 on a counterexample, and with 3 if
     /// time ran out.
     Prove {
@@ -49,6 +72,19 @@ fn main() -> ExitCode {
             files.iter().filter(|file| check(file, Some(meliorate::opt::is_taken)).is_none()).count() == 0
         }
         Command::Expand { file } => check(&file, None).is_some_and(|program| print(&meliorate_dsl::to_rust(&program))),
+        Command::Fmt { files, check } => {
+            let within =
+                |path: PathBuf| if path.is_dir() { tidy::files_below(&path, &["rules", "md"]) } else { vec![path] };
+            let is_tidy = |file: &PathBuf| match tidy::tidy(file, check) {
+                Ok(difference) => print(&difference) && difference.is_empty(),
+                Err(message) => fail(&message),
+            };
+            files.into_iter().flat_map(within).filter(|file| !is_tidy(file)).count() == 0
+        }
+        Command::Lsp { .. } => serve().map_or_else(|error| fail(&format!("error: {error}")), |()| true),
+        Command::New { name, git } => {
+            scaffold::create(&name, git.as_deref()).map_or_else(|error| fail(&error), |said| print(&said))
+        }
         Command::Prove { file, options } => match prove(&file, &options) {
             Ok(code) => return code,
             Err(message) => fail(&message),
@@ -93,6 +129,11 @@ fn prove(file: &Path, options: &prove::Options) -> Result<ExitCode, String> {
     } else {
         0
     }))
+}
+
+/// It does not wait for its threads, since a proof may still run.
+fn serve() -> Result<(), Box<dyn std::error::Error>> {
+    lsp::serve(lsp_server::Connection::stdio().0)
 }
 
 fn fail(message: &str) -> bool {

@@ -1,6 +1,7 @@
 //! The two tools, run as a user runs them, in a folder of their own.
 
 mod dialects;
+mod server;
 
 use std::fs;
 use std::process::Command;
@@ -271,7 +272,11 @@ fn mlirs_translations_and_crash_reproducers_work() {
 #[test]
 fn prove_tells_its_verdict_by_its_status() {
     let folder = Folder::new();
-    folder.expect(0, "meliorate prove my.rules", &["add_zero: proved for i1 to i64, i128, index (32 and 64 bits)", "2 proved"]);
+    folder.expect(
+        0,
+        "meliorate prove my.rules",
+        &["add_zero: proved for i1 to i64, i128, index (32 and 64 bits)", "2 proved"],
+    );
     folder.expect(1, "meliorate prove my.rules --rule add_one", &["there is no rule `add_one`"]);
     folder.write("my.rules", &RULES.replace("muli(x, constant(1))", "divsi(x, constant(2))"));
     let parts = ["counterexample to `times_one` for i3", "my.rules:6:10", "^^^^", "before: ", "1 proved, 1 refuted"];
@@ -285,4 +290,35 @@ fn prove_tells_its_verdict_by_its_status() {
         && a * b == 4611686018427387847 * 3458764513820540933 => constant(0, type);";
     folder.write("hard.rules", &format!("use dialect arith;\n{hard}"));
     folder.expect(3, "meliorate prove hard.rules --timeout 1", &["hard: undecided; time ran out for i128"]);
+}
+
+#[test]
+fn fmt_rewrites_only_files_that_parse() {
+    let folder = Folder::new();
+    let (untidy, broken) =
+        (format!("\u{feff}{}", RULES.replace("    ", "\t").replace(" => ", "=>").replace('\n', "\r\n")), "rule  r: ;");
+    folder.write("my.rules", &untidy);
+    folder.write("broken.rules", broken);
+    folder.write("notes.md", "a  b\n```rules\nconst  N:Int=1;\n```\n```text\na  b\n```\n");
+    folder.expect(1, "meliorate fmt --check my.rules", &["--- my.rules", "+    rule times_one"]);
+    assert_eq!(folder.read("my.rules"), untidy);
+    folder.expect(1, "meliorate fmt . missing.rules", &["broken.rules:1:10", "cannot read `missing.rules`"]);
+    assert_eq!([folder.read("my.rules"), folder.read("broken.rules")], [RULES, broken]);
+    assert_eq!(folder.read("notes.md"), "a  b\n```rules\nconst N: Int = 1;\n```\n```text\na  b\n```\n");
+    folder.write("my.rules", &RULES.replace('\n', "\r\n"));
+    folder.expect(0, "meliorate fmt --check my.rules notes.md", &[]);
+}
+
+#[test]
+fn new_makes_a_dialect_whose_case_passes() {
+    let folder = Folder::new();
+    folder.expect(0, "meliorate new my-sample", &["Made `my-sample`"]);
+    folder.expect(0, "meliorate test my-sample/cases", &["1 passed", "2 of 2 rules fired"]);
+    folder.expect(0, "meliorate prove my-sample/rules/my_sample.rules", &["double: proved"]);
+    folder.expect(0, "meliorate fmt --check my-sample", &[]);
+    for (name, reason) in
+        [("my-sample", "cannot make"), ("arith", "is taken"), ("match", "cannot name"), ("a\"b", "cannot name")]
+    {
+        folder.expect(1, &format!("meliorate new {name}"), &[reason]);
+    }
 }

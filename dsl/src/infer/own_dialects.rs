@@ -37,7 +37,7 @@ impl<'a> Inferrer<'a> {
         self.program.own_dialects = names.map(|name| OwnDialect { name, ..OwnDialect::default() }).collect();
         let mut build =
             |units: &[(&Text, Unit)]| native::library(&Vec::from_iter(units.iter().map(|own| &own.1)), inputs);
-        while !units.is_empty() && !self.report.has_errors() {
+        while !units.is_empty() && !self.items.only_reads && !self.report.has_errors() {
             let problem = match build(&units) {
                 Ok(library) => {
                     self.program.library = library;

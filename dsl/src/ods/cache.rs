@@ -61,5 +61,9 @@ fn path(name: &str, key: u64) -> Option<PathBuf> {
         include_str!("definitions.rs"),
     ];
     let key = hash((key, readers, env!("CARGO_PKG_VERSION")));
-    Some(dirs::cache_dir()?.join("meliorate").join(format!("{name}-{key:016x}")))
+    Some(folder()?.join(format!("{name}-{key:016x}")))
+}
+
+pub fn folder() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("meliorate"))
 }

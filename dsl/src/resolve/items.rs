@@ -1,5 +1,6 @@
 //! Gives each item of a program its id.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -39,6 +40,9 @@ pub struct Items {
     pub comments: Vec<Span>,
     /// Whether a file or an item is so broken that any name may be missing.
     pub is_partial: bool,
+    /// The folder of each library, with those that Cargo was asked for.
+    pub libraries: BTreeMap<String, PathBuf>,
+    pub only_reads: bool,
 }
 
 pub struct OptionItem {
@@ -75,7 +79,8 @@ pub fn resolve(root: Root, files: &Files, report: &mut Report, inputs: &mut Vec<
     let loaded = load::load(root, files, report, inputs);
     let (scopes, comments, is_partial) = (Scopes::new(loaded.modules), loaded.comments, loaded.is_partial);
     let own = if scopes.modules.len() > ROOT_FILE { scopes.reached(ROOT_FILE, true) } else { Default::default() };
-    let mut items = Items { scopes, comments, is_partial, ..Items::default() };
+    let (libraries, only_reads) = (loaded.libraries, files.only_reads);
+    let mut items = Items { scopes, comments, is_partial, libraries, only_reads, ..Items::default() };
     for item in loaded.items {
         let is_own = own.contains(&item.span.file);
         items.add(item, Owner::Namespace, is_own, report);

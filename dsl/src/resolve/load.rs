@@ -18,6 +18,8 @@ pub struct Files {
     pub libraries: BTreeMap<String, PathBuf>,
     /// Files that are read after the root, each with names of its own.
     pub others: Vec<PathBuf>,
+    /// Whether the rules will never run, so that the user's dialects need not be built.
+    pub only_reads: bool,
     /// Whether the tool that will run the rules has a pass or a flag of some name.
     pub is_taken: Option<fn(&str) -> bool>,
 }
@@ -33,17 +35,25 @@ impl Files {
 
     /// The file's canonical path, and its bytes up to one past the limit.
     fn read(&self, path: &Path) -> std::io::Result<(PathBuf, Vec<u8>)> {
-        let mut plain = PathBuf::new();
-        for part in std::path::absolute(path)?.components() {
-            if part == Component::ParentDir { _ = plain.pop() } else { plain.push(part) }
-        }
-        if let Some(text) = self.buffers.get(&plain) {
-            return Ok((plain, text.clone().into()));
+        let identity = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        if let Some((path, text)) =
+            [&plain_path(path), &identity].into_iter().find_map(|own| self.buffers.get_key_value(own))
+        {
+            return Ok((path.clone(), text.clone().into()));
         }
         let mut bytes = Vec::new();
         File::open(path)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        Ok((fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), bytes))
+        Ok((identity, bytes))
     }
+}
+
+/// An absolute path without `..`, whether or not it has a file.
+pub fn plain_path(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in std::path::absolute(path).unwrap_or_default().components() {
+        if part == Component::ParentDir { _ = plain.pop() } else { plain.push(part) }
+    }
+    plain
 }
 
 pub enum Root<'a> {
@@ -75,6 +85,7 @@ pub struct Loaded {
     pub comments: Vec<Span>,
     /// Whether a file could not be read, so that any name may be missing.
     pub is_partial: bool,
+    pub libraries: BTreeMap<String, PathBuf>,
 }
 
 pub fn load(root: Root, files: &Files, report: &mut Report, inputs: &mut Vec<PathBuf>) -> Loaded {
@@ -92,7 +103,7 @@ pub fn load(root: Root, files: &Files, report: &mut Report, inputs: &mut Vec<Pat
     for path in &files.others {
         loader.file(path, None, None, None);
     }
-    loader.loaded
+    Loaded { libraries: loader.libraries, ..loader.loaded }
 }
 
 struct Loader<'a> {

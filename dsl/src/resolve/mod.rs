@@ -7,5 +7,5 @@ pub mod prelude;
 mod scopes;
 
 pub use self::items::*;
-pub use self::load::{Files, ROOT_FILE, Root};
+pub use self::load::{Files, ROOT_FILE, Root, plain_path};
 pub use self::scopes::{Def, Place, Reference, Space, Target};

@@ -7,6 +7,7 @@ mod patterns;
 mod recovery;
 mod scan;
 mod strings;
+pub mod tokens;
 
 use std::cell::Cell;
 use std::iter::Peekable;
@@ -15,7 +16,8 @@ use pest::Parser as _;
 use pest::error::{ErrorVariant, InputLocation};
 
 use self::ast::{File, Item, ItemKind, Text};
-use self::grammar::{Grammar, Rule};
+use self::grammar::Grammar;
+pub use self::grammar::Rule;
 use crate::base::{Diagnostic, Span, limits};
 
 mod grammar {

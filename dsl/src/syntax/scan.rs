@@ -49,7 +49,7 @@ pub fn blank_comments(text: &str) -> Result<(String, Vec<Range<usize>>), Fault> 
 }
 
 /// Block comments nest, as in Rust.
-fn block_comment_end(bytes: &[u8], start: usize) -> Result<usize, Fault> {
+pub fn block_comment_end(bytes: &[u8], start: usize) -> Result<usize, Fault> {
     let (mut at, mut open) = (start + 2, 1);
     while open > 0 {
         match &bytes[at..] {
