@@ -1,4 +1,4 @@
-// run: --rules ../rules/sample.rules --sample-to-core
+// run: --rules ../rules/sample.rules --lower-to-core
 func.func @times_two_to_the(%x: i32, %n: index) -> i32 {
   %result = sample.repeat %n from %x : i32 {
   ^bb0(%value: i32):

@@ -44,7 +44,8 @@ fn refusal(text: &str) -> String {
 #[test]
 fn each_mistake_has_its_message() {
     let mut files: Vec<_> = fs::read_dir("tests/mistakes").unwrap().map(|entry| entry.unwrap().path()).collect();
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "rules"));
+    // Those that do not parse end in `.txt`, so that the formatter passes them by.
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "rules" || extension == "txt"));
     assert!(!files.is_empty());
     insta::with_settings!({snapshot_path => "mistakes", prepend_module_to_snapshot => false, omit_expression => true}, {
         for file in files {

@@ -127,7 +127,7 @@ impl Probe {
         Place { file: *file, pass: rule.and_then(|rule| rule.pass) }
     }
 
-    /// The call around the cursor, where its argument at hand starts, and how many come before that.
+    /// The call around the cursor, where its argument at hand starts, and the parameter that this is for.
     fn call(&self) -> Option<(Signature, usize, usize)> {
         let (index, text) = (&self.index, &self.index.source().text);
         self.open.iter().rev().take_while(|own| !text[own.0..].starts_with('{')).find_map(|&(open, argument, count)| {
@@ -141,7 +141,9 @@ impl Probe {
                     index.signature(def, definition)
                 })?,
             };
-            Some((signature, argument, count))
+            let label = text[argument..self.word.start].split_once('=').map(|(label, _)| format!("{}:", label.trim()));
+            let named = label.and_then(|label| signature.parameters.iter().position(|own| own.starts_with(&label)));
+            Some((signature, argument, named.unwrap_or(count)))
         })
     }
 }
@@ -213,6 +215,12 @@ pub fn complete(workspace: &Workspace, path: &Path, position: Position) -> Answe
             );
         }
     }
+    // The checker skips the arguments of a call that lacks some.
+    if let Some((signature, _, active)) = probe.call().filter(|_| is_member && prefix.is_empty() && found.is_empty()) {
+        let wanted = signature.parameters.get(active).and_then(|own| own.trim_end_matches('?').rsplit(' ').next());
+        let enums = index.checked.program.enums.values().filter(|own| Some(&own.name[..]) == wanted);
+        found.extend(enums.flat_map(|own| &own.cases).map(|case| (case.name.clone(), (CASE, Value::Null))));
+    }
     let range = text::range(&source, probe.word.start..at);
     let item = |(name, (kind, doc)): (String, (u8, Value))| {
         let mut item =
@@ -227,12 +235,7 @@ pub fn complete(workspace: &Workspace, path: &Path, position: Position) -> Answe
 
 pub fn signature(workspace: &Workspace, path: &Path, position: Position) -> Answer {
     let source = workspace.source(path)?;
-    let Some((signature, argument, count)) = probe(workspace, &source, position)?.call() else {
-        return Ok(Value::Null);
-    };
-    let label = source.text[argument..].split_once('=').map(|(label, _)| format!("{}:", label.trim()));
-    let active =
-        label.and_then(|label| signature.parameters.iter().position(|own| own.starts_with(&label))).unwrap_or(count);
+    let Some((signature, _, active)) = probe(workspace, &source, position)?.call() else { return Ok(Value::Null) };
     let parameters = Vec::from_iter(signature.parameters.iter().map(|own| json!({ "label": own })));
     let doc = json!({ "kind": "markdown", "value": signature.doc.split("\n\n").next() });
     let signatures = [json!({ "label": signature.line(), "documentation": doc, "parameters": parameters })];

@@ -130,10 +130,10 @@ fn hover_signatures_and_definitions() {
         (
             "hover",
             "rule r: arith.ad§di(x, _) => x;",
-            "overflowFlags: IntegerOverflowFlags) -> result: Value\\n```\\n\\ninteger addition",
+            "arith.IntegerOverflowFlags) -> result: Value\\n```\\n\\ninteger addition",
         ),
         ("hover", "rule r: arith.addi(§x, constant(n)) if n > 0 => x;", "x: Value"),
-        ("hover", "rule r: op @ arith.cmpi(..) if op.pre§dicate == .eq => keep;", "op.predicate: CmpIPredicate"),
+        ("hover", "rule r: op @ arith.cmpi(..) if op.pre§dicate == .eq => keep;", "op.predicate: arith.CmpIPredicate"),
         ("hover", "fn f() -> Int = help::ne§xt(1);", "fn next(n: Int) -> Int\\n```\\n\\nThe next."),
         ("hover", "fn f() -> Str = \"é {lo§g2(8)}\";", "The logarithm"),
         ("signatureHelp", "fn f() -> Int = max(min(1, 2), §", "\"activeParameter\":1"),
