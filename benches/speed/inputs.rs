@@ -130,3 +130,27 @@ pub fn nested_loops(nests: usize, depth: usize) -> String {
     let nest = String::from_iter((0..depth).map(open)) + &"}\n".repeat(depth);
     format!("func.func @f(%n: index, %m: memref<index>) {{\n{}return }}", nest.repeat(nests))
 }
+
+/// Chains of `steps` steps on constants and casts. A step has 10 ops, of which a simplifier leaves 3.
+pub fn foldable(functions: usize, steps: usize) -> String {
+    repeat(functions, |n| {
+        let body = repeat(steps, |k| {
+            format!(
+                "%a{k} = arith.constant {} : i32
+                %b{k} = arith.constant {} : i32
+                %p{k} = arith.muli %a{k}, %b{k} : i32
+                %s{k} = arith.addi %x{k}, %p{k} : i32
+                %t{k} = arith.addi %s{k}, %b{k} : i32
+                %w{k} = arith.extsi %t{k} : i32 to i64
+                %u{k} = arith.trunci %w{k} : i64 to i32
+                %c{k} = arith.cmpi slt, %a{k}, %b{k} : i32
+                %v{k} = arith.select %c{k}, %u{k}, %t{k} : i32
+                %x{} = arith.shrsi %v{k}, %y : i32\n",
+                (n * 31 + k * 7) % 1000,
+                (n + k * k) % 97 + 2,
+                k + 1
+            )
+        });
+        format!("func.func @fold{n}(%x0: i32, %y: i32) -> i32 {{ {body} return %x{steps} : i32 }}\n")
+    })
+}

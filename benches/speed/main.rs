@@ -14,10 +14,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use criterion::Criterion;
+use meliorate::melior::pass::Pass;
 use meliorate_cli::Interpreted;
-use meliorate_patterns::{memref_to_llvm, normalize_layouts, split_transfers};
+use meliorate_patterns::{lower_to_llvm, memref_to_llvm, normalize_layouts, simplify_arith, split_transfers};
 
-use crate::inputs::{SPLIT_SCRIPT, arithmetic, nested_loops, stencils, tiled, transfers};
+use crate::inputs::{SPLIT_SCRIPT, arithmetic, foldable, nested_loops, stencils, tiled, transfers};
 use crate::timing::{Bench, Rewrite, Work, is_wanted, mlirs, ours};
 
 mod identities {
@@ -33,31 +34,52 @@ mod many {
     include!(concat!(env!("OUT_DIR"), "/many.rs"));
 }
 
-const PASSES: [&str; 3] = ["memref-to-llvm", "normalize-layouts", "split-transfers"];
+const PASSES: [&str; 5] = ["lower-to-llvm", "memref-to-llvm", "normalize-layouts", "split-transfers", "simplify-arith"];
+
+/// MLIR's fastest ways. They use its driver without rollback.
+const MLIRS_SCALARS: &str = "convert-scf-to-cf{allow-pattern-rollback=0}, convert-to-llvm{allow-pattern-rollback=0}";
+const MLIRS_MEMREFS: &str = "convert-to-llvm{allow-pattern-rollback=0 filter-dialects=memref}";
+const MLIRS_VECTORS: &str = "convert-vector-to-scf{full-unroll}, lower-affine, convert-vector-to-llvm, \
+    convert-scf-to-cf{allow-pattern-rollback=0}, convert-to-llvm{allow-pattern-rollback=0}";
 
 /// A pass of the library and MLIR's counterpart, on the usual input cut to a fraction.
 fn beside_mlir(pass: &str, divisor: usize) -> [Work; 2] {
     let (own, counterpart, program, script) = match pass {
-        "memref-to-llvm" => (ours(memref_to_llvm), "finalize-memref-to-llvm", stencils(1000 / divisor, 8, false), ""),
+        "lower-to-llvm" => (ours(lower_to_llvm), MLIRS_SCALARS, stencils(1000 / divisor, 8, true), ""),
+        "memref-to-llvm" => (ours(memref_to_llvm), MLIRS_MEMREFS, stencils(1000 / divisor, 8, true), ""),
         "normalize-layouts" => (ours(normalize_layouts), "normalize-memrefs", tiled(300 / divisor, 10), ""),
+        "simplify-arith" => (ours(simplify_arith), "canonicalize", foldable(1000 / divisor, 20), ""),
         _ => (ours(split_transfers), "transform-interpreter", transfers(1000 / divisor, 4), SPLIT_SCRIPT),
     };
     [Work::new(own, program.clone()), Work::new(mlirs(counterpart), program + script)]
 }
 
+/// A name, our pass, MLIR's, and an input.
+type Rival = (&'static str, fn() -> Pass, &'static str, fn() -> String);
+
 fn ratios(bench: &mut Bench) {
     for pass in PASSES {
         bench.compare(&format!("{pass}: ours, MLIR's"), || beside_mlir(pass, 1));
     }
-    bench.compare("memref-to-llvm, moving indices: ours, MLIR's", || {
-        [ours(memref_to_llvm), mlirs("finalize-memref-to-llvm")]
-            .map(|rewrite| Work::new(rewrite, stencils(1000, 8, true)))
-    });
-    bench.compare("memref-to-llvm: interpreted, MLIR's", || {
-        let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../patterns/rules/memref_to_llvm.rules");
+    let others: [Rival; 5] = [
+        ("lower-to-llvm, nests", lower_to_llvm, MLIRS_SCALARS, || nested_loops(300, 30)),
+        ("lower-to-llvm, transfers", lower_to_llvm, MLIRS_VECTORS, || transfers(30, 4)),
+        ("lower-to-llvm, ten ops", lower_to_llvm, MLIRS_SCALARS, || nested_loops(1, 3)),
+        ("memref-to-llvm, shared indices", memref_to_llvm, MLIRS_MEMREFS, || stencils(1000, 8, false)),
+        ("simplify-arith, identities", simplify_arith, "canonicalize", || {
+            arithmetic(&peepholes::identities(), 200, 1000)
+        }),
+    ];
+    for (name, own, counterpart, input) in others {
+        bench.compare_briefly(&format!("{name}: ours, MLIR's"), || {
+            [ours(own), mlirs(counterpart)].map(|own| Work::new(own, input()))
+        });
+    }
+    bench.compare_briefly("lower-to-llvm: interpreted, MLIR's", || {
+        let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../patterns/rules/lower_to_llvm.rules");
         let rules = Interpreted::from_file(&file).expect("the rules compile").rules;
-        let [own, counterpart] = beside_mlir("memref-to-llvm", 1);
-        [Work::new(ours(move || rules.pass("memref-to-llvm", "").expect("the file has it")), own.program), counterpart]
+        let [own, counterpart] = beside_mlir("lower-to-llvm", 1);
+        [Work::new(ours(move || rules.pass("lower-to-llvm", "").expect("the file has it")), own.program), counterpart]
     });
     bench.compare("24 peepholes, 200,000 ops: ours, PDLL", || {
         let program = arithmetic(&peepholes::identities(), 200, 1000);
@@ -70,9 +92,8 @@ fn ratios(bench: &mut Bench) {
         [(ours(few::few), 20), (ours(many::many), 500)]
             .map(|(rewrite, count)| Work::new(rewrite, arithmetic(&peepholes::generated(count), 200, 1000)))
     });
-    bench.compare_briefly("memref-to-llvm: all threads, one thread", || {
-        [true, false]
-            .map(|has_threads| Work { has_threads, ..Work::new(ours(memref_to_llvm), stencils(5000, 8, true)) })
+    bench.compare_briefly("lower-to-llvm: all threads, one thread", || {
+        [true, false].map(|has_threads| Work { has_threads, ..Work::new(ours(lower_to_llvm), stencils(3000, 8, true)) })
     });
 }
 
@@ -81,7 +102,7 @@ type Scalable = (&'static str, fn() -> Rewrite, fn(usize, usize) -> String);
 
 fn growth(bench: &mut Bench) {
     let passes: [Scalable; 4] = [
-        ("memref-to-llvm", || ours(memref_to_llvm), |functions, size| stencils(functions, size * 10, true)),
+        ("lower-to-llvm", || ours(lower_to_llvm), |functions, size| stencils(functions, size * 10, true)),
         ("normalize-layouts", || ours(normalize_layouts), |functions, size| tiled(functions, size * 50)),
         ("split-transfers", || ours(split_transfers), |functions, size| transfers(functions, size * 33)),
         (

@@ -113,7 +113,7 @@ impl Bench {
         };
         let (first, second, ratio) =
             (median(|pair| pair[0] * 1e3), median(|pair| pair[1] * 1e3), median(|pair| pair[1] / pair[0]));
-        let row = format!("{name:<58} {first:>9.1} ms {second:>9.1} ms {ratio:>7.2}x");
+        let row = format!("{name:<58} {first:>9.2} ms {second:>9.2} ms {ratio:>7.2}x");
         println!("{row}");
         self.rows.push(row);
     }

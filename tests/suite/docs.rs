@@ -76,3 +76,10 @@ fn the_page_of_built_ins_is_the_prelude() {
     }
     assert!(fs::read_to_string(path("../docs/builtins.md")).unwrap() == page, "rerun with INSTA_UPDATE=always");
 }
+
+#[test]
+fn all_rule_text_is_formatted() {
+    let files = meliorate_cli::tidy::files_below(&path(".."), &["rules", "md"]);
+    assert!(files.len() > 100);
+    files.iter().for_each(|file| assert_eq!(meliorate_cli::tidy::tidy(file, true), Ok(String::new())));
+}

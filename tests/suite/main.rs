@@ -9,6 +9,7 @@ mod examples;
 mod faults;
 mod features;
 mod forms;
+mod generated;
 mod identities;
 mod language;
 mod layouts;

@@ -161,8 +161,9 @@ pub fn complete(workspace: &Workspace, path: &Path, position: Position) -> Answe
     let probe = probe(workspace, &source, position)?;
     let (index, prefix) = (&probe.index, &text[probe.path..probe.word.start]);
     let (scopes, place) = (&index.checked.items.scopes, probe.place());
-    let asked =
-        index.checked.report.shown().into_iter().find(|own| own.message.contains(UNKNOWN) && !own.choices.is_empty());
+    let mut about =
+        index.checked.report.shown().into_iter().filter(|own| own.is_error && own.message.contains(UNKNOWN));
+    let asked = about.find(|own| !own.choices.is_empty() || own.message.ends_with("is not bound"));
     let is_member = text[..probe.word.start].ends_with('.');
     let is_op =
         is_member && asked.is_some_and(|own| own.message.contains(&format!("{prefix}{UNKNOWN}")) && !prefix.is_empty());

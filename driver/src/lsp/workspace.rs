@@ -2,17 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use meliorate_dsl::Files;
 use meliorate_dsl::base::Source;
 use meliorate_dsl::syntax::tokens::lex;
-use meliorate_dsl::{Files, limits};
 
 use super::index::Index;
 use super::text::{identity, path_of};
-use crate::tidy::files_below;
+use crate::tidy::{files_below, read, within_limit};
 
 struct Document {
     uri: String,
@@ -85,14 +84,8 @@ impl Workspace {
     }
 
     pub fn source(&self, path: &Path) -> Result<Source, Box<dyn Error>> {
-        if let Some(text) = self.files.buffers.get(path) {
-            return Ok(Source::new(path, text));
-        }
-        let about = fs::metadata(path)?;
-        if !about.is_file() || about.len() > limits::FILE_BYTES as u64 {
-            return Err(format!("`{}` is no rule file", path.display()).into());
-        }
-        Ok(Source::new(path, &fs::read_to_string(path)?))
+        let text = self.files.buffers.get(path).cloned().map_or_else(|| read(path), Ok)?;
+        Ok(Source::new(path, within_limit(path, &text)?))
     }
 
     /// The rule files of the workspace, and the open ones.

@@ -1,6 +1,7 @@
 //! The two tools, run as a user runs them, in a folder of their own.
 
 mod dialects;
+mod limits;
 mod server;
 
 use std::fs;

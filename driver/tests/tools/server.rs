@@ -12,7 +12,6 @@ use crate::Folder;
 struct Editor {
     connection: Connection,
     folder: Folder,
-    notes: Vec<Notification>,
 }
 
 impl Editor {
@@ -20,7 +19,7 @@ impl Editor {
         let ((server, connection), folder) = (Connection::memory(), Folder::new());
         files.iter().for_each(|(name, text)| folder.write(name, text));
         thread::Builder::new().stack_size(8 << 20).spawn(move || drop(meliorate_cli::lsp::serve(server))).unwrap();
-        let mut editor = Editor { connection, folder, notes: Vec::new() };
+        let mut editor = Editor { connection, folder };
         editor.ask("initialize", json!({ "rootUri": editor.uri("") })).unwrap();
         editor.tell("initialized", json!({}));
         editor
@@ -39,8 +38,7 @@ impl Editor {
         loop {
             match self.connection.receiver.recv().unwrap() {
                 Message::Response(response) => return response.response_result.map_err(|error| error.message),
-                Message::Notification(note) => self.notes.push(note),
-                Message::Request(_) => unreachable!(),
+                _ => continue,
             }
         }
     }
@@ -142,7 +140,7 @@ fn hover_signatures_and_definitions() {
         ("definition", "fn f() -> Int = help::ne§xt(1);", "help.rules"),
         ("definition", "fn f(span: Span) -> Int = span.e§nd;", "\"character\":26,\"line\":2"),
         ("definition", "rule r: scf.§if(..) => keep;", "SCFOps.td"),
-        ("definition", "use dialect calc from \"Calc.td\";\nrule r: calc.§add(..) => keep;", "Calc.td"),
+        ("definition", "use dialect calc from \"Calc.td\";\nrule r: calc.§func(..) => keep;", "Calc.td"),
     ] {
         let found = editor.at(method, &format!("{HEAD}{text}")).unwrap().to_string();
         assert!(found.contains(wanted), "{text}\n{found}");

@@ -18,9 +18,6 @@ pub fn format(path: &Path, text: &str) -> Result<String, Report> {
     let text = &report.sources.get(file).text;
     let whole = |message: String| vec![Diagnostic::error(Span { file, start: 0, end: 0 }, message)];
     let formatted = stacker::maybe_grow(limits::COMPILER_STACK / 2, limits::COMPILER_STACK, || {
-        if text.len() > limits::FILE_BYTES {
-            return Err(whole(format!("this is larger than the limit of {} MiB a file", limits::FILE_BYTES >> 20)));
-        }
         match crate::syntax::parse(file, text).1 {
             errors if errors.is_empty() => {
                 checked(text).ok_or_else(|| whole("this file cannot be formatted without changing it".into()))

@@ -69,6 +69,15 @@ impl Solver {
         wanted: &[String],
         time: Duration,
     ) -> io::Result<Answer<Vec<BigInt>>> {
+        // z3 can report its time limit as an error, and cvc5 has only some floats.
+        let gave_up =
+            |error: &io::Error| ["canceled", "not supported"].iter().any(|own| error.to_string().contains(own));
+        self.exchange(script, wanted, time)
+            .or_else(|error| if gave_up(&error) { Ok(Answer::Unknown) } else { Err(error) })
+    }
+
+    /// After an error, the next question starts a new process.
+    fn exchange(&mut self, script: &Script, wanted: &[String], time: Duration) -> io::Result<Answer<Vec<BigInt>>> {
         let key = hash(script);
         if self.impossible.contains(&key) {
             return Ok(Answer::No);
@@ -103,7 +112,6 @@ impl Solver {
                 Answer::Yes(numbers.ok_or_else(|| io::Error::other("its model is not made of numbers"))?)
             }
             Some("unknown") => Answer::Unknown,
-            _ if context.display(said).to_string().contains("canceled") => return Ok(Answer::Unknown),
             _ => return Err(io::Error::other(format!("it said {}", context.display(said)))),
         };
         context.pop()?;

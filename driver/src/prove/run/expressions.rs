@@ -49,6 +49,11 @@ impl<'p> Run<'p> {
         }
         let value = self.value_of(expression);
         self.span = outer;
+        self.steps += match &value {
+            Ok(Val::List(items)) => items.len() / 4,
+            Ok(Val::Text(text)) => text.len() / 4,
+            _ => 0,
+        };
         value
     }
 
