@@ -239,7 +239,8 @@ fn every_meaning_gives_what_the_runner_does() {
             let op = format!("{}({arguments})", own.op);
             let result =
                 if results.len() == 1 { format!("{op} -> {types}") } else { format!("({op} -> [{types}])[{n}]") };
-            text += &format!("rule r{}: {matched} -> found {guard} => {result};\n", cases.len());
+            text +=
+                &format!("pass \"p{}\" = walk {{ rule r: {matched} -> found {guard} => {result}; }}\n", cases.len());
             cases.push(format!("{}({arguments}) = {bits}", own.op));
         }
     }
@@ -281,10 +282,16 @@ fn flags_and_ranges_give_poison_just_past_their_bounds() {
                     _ => part.into(),
                 }
             });
-            format!("arith.constant(int_attr(0)) -> i8 if true => arith.andi({}, constant(0, i8));", join(parts, ""))
+            format!("arith.constant(int_attr(0)) -> i8 => arith.andi({}, constant(0, i8));", join(parts, ""))
         };
-        let verdicts =
-            verdicts_on(&format!("rule last: {}\nrule beyond: {}", rule(last), rule(beyond)), &Options::default());
+        let verdicts = verdicts_on(
+            &format!(
+                "pass \"a\" = walk {{ rule last: {} }} pass \"b\" = walk {{ rule beyond: {} }}",
+                rule(last),
+                rule(beyond)
+            ),
+            &Options::default(),
+        );
         let said = join(verdicts, "\n");
         assert!(said.starts_with("last: proved") && said.contains("the new result is poison"), "{op}\n{said}");
     }

@@ -66,7 +66,7 @@ const MUTATIONS: [(&str, &str); 14] = [
     ("=> arith.shrui(", "=> arith.shrsi("),
     ("a + b", "a - b"),
     ("n - 1", "n"),
-    ("constant(-1)", "constant(1)"),
+    ("constant(-1)", "constant(3)"),
     ("is_power_of_two(n) &&", "n > 0 &&"),
     (" && can_shift(x.type, log2(n))", ""),
     (".sgt => .slt", ".sgt => .sle"),
