@@ -2,6 +2,7 @@
 
 #include "bridge.h"
 #include "mlir/Analysis/FlatLinearValueConstraints.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -81,6 +82,8 @@ bool meliorate_has_layout_spec(Operation *op) {
 
 // Only for an op with the trait `Constant`.
 Attribute meliorate_constant(Operation *op) {
+  if (auto usual = dyn_cast<arith::ConstantOp>(op))
+    return usual.getValueAttr();
   SmallVector<OpFoldResult, 1> folded;
   return succeeded(op->fold({}, folded)) && folded.size() == 1 ? dyn_cast<Attribute>(folded[0]) : Attribute();
 }

@@ -147,6 +147,8 @@ stored! {
         Given,
         /// The one result has the type of the operand at this position.
         LikeOperand(usize),
+        /// The one result has the type of the attribute in the field with this index.
+        LikeAttribute(usize),
         /// The one result always has this type.
         Fixed(Scalar),
         /// MLIR infers them from the attributes and the types of the operands.

@@ -43,7 +43,7 @@ impl Index {
     fn file_of(&self, op: &OpDefinition) -> Option<PathBuf> {
         let is_it = |path: &PathBuf| path.file_name().is_some_and(|name| *name == *op.doc.file);
         let installed = || files_below(&mlir_prefix().ok()?.join("include/mlir"), &["td"]).into_iter().find(is_it);
-        self.checked.inputs.iter().cloned().find(is_it).or_else(installed)
+        self.checked.inputs.iter().find(|path| is_it(path)).cloned().or_else(installed)
     }
 }
 

@@ -34,7 +34,14 @@ pub struct Workspace {
 impl Workspace {
     pub fn new(folders: BTreeSet<PathBuf>) -> Workspace {
         let (open, indices, dialects, stale) = Default::default();
-        Workspace { files: Files { only_reads: true, ..crate::files() }, folders, open, indices, dialects, stale }
+        Workspace {
+            files: Files { only_reads: true, parsed: Some(Default::default()), ..crate::files() },
+            folders,
+            open,
+            indices,
+            dialects,
+            stale,
+        }
     }
 
     pub fn edit(&mut self, uri: &str, text: String, version: i32) {

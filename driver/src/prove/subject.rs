@@ -16,7 +16,7 @@ use super::run::Setting;
 
 /// These files, and the library's meanings for the dialects that a file uses.
 pub fn with_meanings(files: &Files, path: &Path) -> Result<Files, String> {
-    let files = Files { only_reads: true, ..files.clone() };
+    let files = Files { only_reads: true, parsed: Some(Default::default()), ..files.clone() };
     let checked = files.check(path);
     if checked.report.has_errors() {
         return Err(checked.report.to_string());

@@ -215,7 +215,8 @@ fn no_request_on_damaged_text_fails() {
         serde_json::from_value::<R::Result>(answer).is_ok()
     }
     use gen_lsp_types::*;
-    let methods: [(&str, fn(Value) -> bool); 10] = [
+    type Test = fn(Value) -> bool;
+    let methods: [(&str, Test); 10] = [
         ("completion", holds::<CompletionRequest>),
         ("signatureHelp", holds::<SignatureHelpRequest>),
         ("hover", holds::<HoverRequest>),

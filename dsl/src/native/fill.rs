@@ -154,7 +154,7 @@ impl<'a> Filler<'a> {
             let is_replaced = members.iter().any(|(own, _)| own == name);
             if name.is_empty() || !is_replaced && self.is_defined(class, name) {
                 filled += &line;
-            } else if !is_replaced && !(has_base && INHERITED.contains(&name)) {
+            } else if !(is_replaced || has_base && INHERITED.contains(&name)) {
                 let body = self.body(class, name, declaration.unwrap_or_default(), op);
                 filled +=
                     &body.map_or(line.clone(), |body| format!("{} {{ {body} }}\n", declaration.unwrap_or_default()));

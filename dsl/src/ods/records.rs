@@ -169,6 +169,13 @@ fn results(op: Record, schema: &OpDefinition, traits: &[Record]) -> Results {
         if let Some(position) = leading.position(is_tied) {
             return Results::LikeOperand(position);
         }
+        let is_tied_attribute = |field: &Field| {
+            matches!(field.kind, FieldKind::Stored(Codec::AnyAttr, 0, Absence::Required))
+                && tied.contains(&&*field.name)
+        };
+        if let Some(field) = schema.fields.iter().position(is_tied_attribute) {
+            return Results::LikeAttribute(field);
+        }
     }
     if let ([_], Some(ty)) = (&results[..], op.dag("results").find_map(|(constraint, _)| scalar_type(constraint))) {
         return Results::Fixed(ty);

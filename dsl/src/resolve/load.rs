@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use super::{libraries, prelude};
 use crate::base::{Diagnostic, Report, Source, Span, limits};
-use crate::syntax::ast::{Item, ItemKind, Naming, Text};
+use crate::syntax::ast::{self, Item, ItemKind, Naming, Text};
+use crate::syntax::parse;
 
 /// What a tool knows besides the disk.
 #[derive(Clone, Default)]
@@ -20,11 +22,25 @@ pub struct Files {
     pub others: Vec<PathBuf>,
     /// Whether the rules will never run, so that the user's dialects need not be built.
     pub only_reads: bool,
+    /// For a tool that checks nearly the same files again and again.
+    #[doc(hidden)]
+    pub parsed: Option<Parsed>,
     /// Whether the tool that will run the rules has a pass or a flag of some name.
     pub is_taken: Option<fn(&str) -> bool>,
 }
 
+/// The latest text at each file number, with its tree and its syntax errors.
+pub type Parsed = Arc<Mutex<BTreeMap<usize, (String, (ast::File, Vec<Diagnostic>))>>>;
+
 impl Files {
+    fn parse(&self, file: usize, text: &str) -> (ast::File, Vec<Diagnostic>) {
+        let Some(mut parsed) = self.parsed.as_ref().and_then(|own| own.lock().ok()) else { return parse(file, text) };
+        if parsed.get(&file).is_none_or(|(own, _)| own != text) {
+            parsed.insert(file, (text.into(), parse(file, text)));
+        }
+        parsed[&file].1.clone()
+    }
+
     /// Adds a library, from the name and the text of each of its files.
     pub fn with_library(mut self, name: &str, files: &[(&str, &str)]) -> Files {
         let folder = Path::new("/").join(name);
@@ -171,7 +187,7 @@ impl Loader<'_> {
     fn add(&mut self, source: Source, namespace: Option<usize>) -> usize {
         let file = self.report.sources.add(source);
         self.loaded.modules.push(Module { namespace: namespace.unwrap_or(file), ..Module::default() });
-        let (tree, errors) = crate::syntax::parse(file, &self.report.sources.get(file).text);
+        let (tree, errors) = self.files.parse(file, &self.report.sources.get(file).text);
         errors.into_iter().for_each(|error| self.report.add(error));
         self.loaded.comments.extend(tree.comments);
         for item in tree.items {

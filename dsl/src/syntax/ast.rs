@@ -11,13 +11,13 @@ pub struct Text {
     pub span: Span,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct File {
     pub items: Vec<Item>,
     pub comments: Vec<Span>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Item {
     pub kind: ItemKind,
     pub span: Span,
@@ -26,7 +26,7 @@ pub struct Item {
     pub is_private: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum ItemKind {
     UseDialect(UseDialect),
     /// A crate's name, and the path to a file of its rules.
@@ -52,7 +52,7 @@ pub enum ItemKind {
 }
 
 /// How the items of another file are named.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Naming {
     /// The two files share one namespace.
     Shared,
@@ -61,7 +61,7 @@ pub enum Naming {
     Glob,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct UseDialect {
     pub names: Vec<Text>,
     pub file: Option<Text>,
@@ -74,38 +74,38 @@ pub struct UseDialect {
     pub canonical: Vec<Text>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct PassOption {
     pub name: Text,
     pub ty: TypeName,
     pub value: Expr,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Record {
     pub name: Text,
     pub fields: Vec<Parameter>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Enum {
     pub name: Text,
     pub cases: Vec<Text>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Family {
     pub name: Text,
     pub members: Vec<Member>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Member {
     Op(Text),
     Trait(Text),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct OpDeclaration {
     pub name: Text,
     pub fields: Vec<Parameter>,
@@ -113,14 +113,14 @@ pub struct OpDeclaration {
     pub property: Option<Text>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: Text,
     pub ty: TypeName,
 }
 
 /// A function, a constant, a named pattern or a field of a built-in type.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Function {
     pub is_shared: bool,
     pub role: Role,
@@ -141,7 +141,7 @@ pub enum Role {
     Field,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Body {
     Block(Expr),
     Match(Pattern, Vec<Clause>),
@@ -166,7 +166,7 @@ pub enum Caveat {
     Unspecified,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rule {
     pub kind: RuleKind,
     pub name: Text,
@@ -179,14 +179,14 @@ pub struct Rule {
 }
 
 /// What one rule is repeated for. A cell is a literal, or the name of an op or a constant.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Table {
     pub names: Vec<Text>,
     pub rows: Vec<Vec<Expr>>,
 }
 
 /// A guard (`if`, with no pattern) or a binding (`let`).
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Clause {
     pub pattern: Option<Pattern>,
     pub annotation: Option<TypeName>,
@@ -194,7 +194,7 @@ pub struct Clause {
     pub reason: Option<Expr>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Pass {
     pub name: Text,
     pub driver: Text,
@@ -202,13 +202,13 @@ pub struct Pass {
     pub listed: Vec<Text>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct TypeName {
     pub kind: TypeKind,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum TypeKind {
     Named(String),
     List(Box<TypeName>),
@@ -229,13 +229,13 @@ pub enum Literal {
     Case(String),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Pattern {
     pub kind: PatternKind,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum PatternKind {
     Wildcard,
     Name(String),
@@ -254,7 +254,7 @@ pub enum PatternKind {
     Call(CallPattern),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct CallPattern {
     pub name: Text,
     pub arguments: Vec<Argument<Pattern>>,
@@ -271,26 +271,26 @@ impl CallPattern {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Argument<T> {
     pub label: Option<Label>,
     pub value: T,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Label {
     Field(Text),
     /// A name in quotes: an attribute that the op's definition does not have.
     Discardable(Text),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum ExprKind {
     Literal(Literal),
     Keep,
@@ -321,14 +321,14 @@ pub enum ExprKind {
     Declare(Box<Expr>, Box<Expr>),
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Call {
     pub arguments: Vec<Argument<Expr>>,
     pub results: Option<Expr>,
     pub regions: Vec<Region>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Region {
     /// A pattern and a list, if there is a region for each item.
     pub each: Option<(Pattern, Expr)>,
@@ -336,20 +336,20 @@ pub struct Region {
     pub body: Expr,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Statement {
     Let(Box<Clause>),
     Expr(Expr),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Arm {
     pub pattern: Pattern,
     pub filter: Option<Expr>,
     pub body: Expr,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Loop {
     pub pattern: Pattern,
     pub list: Expr,

@@ -14,7 +14,11 @@ pub enum Node<'a> {
 impl<'a> Node<'a> {
     /// The nodes right within this one.
     pub fn parts(self) -> Vec<Node<'a>> {
-        let mut parts = Parts(Vec::new());
+        self.parts_after(Vec::new())
+    }
+
+    fn parts_after(self, earlier: Vec<Node<'a>>) -> Vec<Node<'a>> {
+        let mut parts = Parts(earlier);
         match self {
             Node::Expr(expression) => parts.of_expression(expression),
             Node::Pattern(pattern) => parts.of_pattern(pattern),
@@ -31,7 +35,9 @@ impl<'a> Node<'a> {
         pending.reverse();
         std::iter::from_fn(move || {
             let node = pending.pop()?;
-            pending.extend(node.parts().into_iter().rev());
+            let count = pending.len();
+            pending = node.parts_after(std::mem::take(&mut pending));
+            pending[count..].reverse();
             Some(node)
         })
     }

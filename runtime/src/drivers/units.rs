@@ -34,7 +34,7 @@ pub fn run(job: Job, drive: Drive, round: Round, outer: &mut Cx) -> bool {
         };
         while let Some(unit) = take() {
             cx.rewriter.unit = Some(units[unit]);
-            cx.converter.adopt(&casts[&units[unit]]);
+            cx.converter.adopt(casts.get(&units[unit]).map_or(&[], Vec::as_slice));
             cx.enter_layout(units[unit].blocks().next());
             if cx.guarded(|cx| drive(cx, Scope { top: units[unit], enters_units: true }, round)).is_none() {
                 first_fault.fetch_min(unit, Ordering::Relaxed);
@@ -68,7 +68,8 @@ pub fn run(job: Job, drive: Drive, round: Round, outer: &mut Cx) -> bool {
 
 /// The casts in each unit that were made from outside it. Its thread sees to them from now on.
 fn hand_over_casts(units: &[Op], outer: &mut Cx) -> FxHashMap<Op, Vec<Op>> {
-    let mut casts = FxHashMap::from_iter(units.iter().map(|&unit| (unit, Vec::new())));
+    let takers = if outer.converter.casts.is_empty() { &[] } else { units };
+    let mut casts = FxHashMap::from_iter(takers.iter().map(|&unit| (unit, Vec::new())));
     outer.converter.stand_ins.clear();
     outer.converter.casts.retain(|&cast| {
         let unit = cast.ancestors().find(|op| casts.contains_key(op));

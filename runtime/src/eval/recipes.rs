@@ -12,6 +12,9 @@ use crate::rewrite::push_recipe_key;
 use crate::value::Done;
 use crate::value::keys::{self, Keyed};
 
+/// Each op with the slots of its operands, and each result's slot with its type.
+type Steps = (Vec<(Stamp, Vec<usize>)>, Vec<(usize, Type)>);
+
 /// Past this many words of keys, the recipes are dropped.
 const KEPT_WORDS: usize = 1 << 13;
 /// A recipe has at most this many operands, and as many ops.
@@ -198,7 +201,7 @@ impl<'a> Cx<'a> {
     }
 
     /// The ops and the results of the rewrite, if each value and block that they use has exactly one source.
-    fn steps(&mut self, mut slots: Vec<Value>) -> Option<(Vec<(Stamp, Vec<usize>)>, Vec<(usize, Type)>)> {
+    fn steps(&mut self, mut slots: Vec<Value>) -> Option<Steps> {
         fn only<T: PartialEq>(list: &[T], wanted: T) -> Option<usize> {
             let position = list.iter().position(|own| *own == wanted);
             position.filter(|_| position == list.iter().rposition(|own| *own == wanted))

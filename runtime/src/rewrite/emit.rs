@@ -270,6 +270,14 @@ impl<'a> Rewriter<'a> {
             Results::Given => given.flat_map(|(_, types)| types.spread()).map(|ty| ty.to()).collect(),
             Results::LikeOperand(position) => vec![self.prototypes.operands[position].ty()],
             Results::Fixed(ty) => vec![or_fault("make a type", self.setup.context.scalar(ty))?],
+            Results::LikeAttribute(field) => {
+                let given = builder.slots.iter().zip(arguments).find(|(slot, _)| **slot == Slot::Attribute(field));
+                match given.and_then(|(_, given)| if let Val::Attr(attribute) = given { attribute.ty() } else { None })
+                {
+                    Some(ty) => vec![ty],
+                    None => self.inferred_types(builder, arguments)?,
+                }
+            }
             Results::Derived | Results::Computed => self.inferred_types(builder, arguments)?,
         };
         let op = self.make(builder, arguments, original, &results, &[])?;
