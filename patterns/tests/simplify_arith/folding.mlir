@@ -89,11 +89,21 @@ func.func @these_stay() -> (i8, i8, index, i64, f16, i8, f4E2M1FN, tensor<0xi8>)
   %none = arith.constant dense<> : tensor<0xi8>
   %r0 = arith.divsi %a, %zero : i8
   %r1 = arith.shli %a, %a : i8
-  %r2 = arith.remui %m, %three : index
+  %r2 = arith.divui %m, %three : index
   %r3 = arith.index_castui %m : index to i64
   %r4 = arith.truncf %y upward : f64 to f16
   %r5 = arith.fptoui %n : f32 to i8
   %r6 = arith.addf %small, %small : f4E2M1FN
   %r7 = arith.muli %none, %none : tensor<0xi8>
   return %r0, %r1, %r2, %r3, %r4, %r5, %r6, %r7 : i8, i8, index, i64, f16, i8, f4E2M1FN, tensor<0xi8>
+}
+
+func.func @too_wide(%x: i200000) -> (i200000, i200000, i200000) {
+  %one = arith.constant 1 : i200000
+  %far = arith.constant 150000 : i200000
+  %half = arith.constant 0.5 : f32
+  %shifted = arith.shli %one, %far : i200000
+  %larger = arith.maxsi %x, %one : i200000
+  %whole = arith.fptoui %half : f32 to i200000
+  return %shifted, %larger, %whole : i200000, i200000, i200000
 }
