@@ -58,9 +58,10 @@ fn each_mistake_has_its_message() {
 fn every_message_is_pinned() {
     let files = include_str!("messages.txt").split_once('\n').unwrap().1.split("\n\n");
     let said = |text: &str| {
-        let report = refusal(&format!("use dialect arith, cf, llvm, scf;\n{}", text.trim()));
-        let lines =
-            report.lines().filter(|line| line.starts_with("error") || line.contains("--> ") || line.contains("= help"));
+        let report = compile(&format!("use dialect arith, cf, llvm, scf;\n{}", text.trim())).report.to_string();
+        let lines = report.lines().filter(|line| {
+            line.starts_with("error") || line.starts_with("warning") || line.contains("--> ") || line.contains("= help")
+        });
         format!("{}\n{}\n", text.trim(), String::from_iter(lines.map(|line| format!("    {}\n", line.trim()))))
     };
     insta::with_settings!({snapshot_path => ".", prepend_module_to_snapshot => false, omit_expression => true}, {

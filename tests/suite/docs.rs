@@ -17,7 +17,11 @@ fn rule_text_compiles_without_a_warning() {
     let mut listings = 0;
     for (page, text) in pages().iter().filter(|(page, _)| !page.ends_with("tutorial.md")) {
         for listing in text.split("```rules\n").skip(1).map(|rest| rest.split("```").next().unwrap()) {
-            assert_eq!(compile_text(&path("../examples/toy/rules/listing.rules"), listing).report.to_string(), "", "{page:?}");
+            assert_eq!(
+                compile_text(&path("../examples/toy/rules/listing.rules"), listing).report.to_string(),
+                "",
+                "{page:?}"
+            );
             listings += 1;
         }
     }

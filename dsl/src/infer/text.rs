@@ -21,7 +21,7 @@ impl Inferrer<'_> {
         self.check_text(ty, &[pieces], text.span);
     }
 
-    /// `texts` are around holes.
+    /// `texts` are around holes. A mistake is only a warning, since the file's other rules can run.
     pub(super) fn check_text(&mut self, ty: &Ty, texts: &[String], span: Span) {
         if self.in_prelude(span) {
             return;
@@ -29,8 +29,8 @@ impl Inferrer<'_> {
         let text = texts.join(&HOLE.to_string());
         // What stands in quotes is no syntax.
         let code = Vec::from_iter(text.replace("\\\"", "").split('"').step_by(2).map(String::from)).join(" ");
-        if let Some(error) = self.unknown_kind(&code, span).or_else(|| builtin_problem(ty, &code, span)) {
-            self.report.add(error);
+        if let Some(warning) = self.unknown_kind(&code, span).or_else(|| builtin_problem(ty, &code, span)) {
+            self.report.add(warning);
         }
     }
 
@@ -45,11 +45,11 @@ impl Inferrer<'_> {
             } else {
                 (loaded.attributes.as_ref()?, "attribute")
             };
-            let error = || {
-                Diagnostic::error(span, format!("the dialect `{dialect}` has no {noun} `{mnemonic}`"))
+            let warning = || {
+                Diagnostic::warning(span, format!("the dialect `{dialect}` has no {noun} `{mnemonic}`"))
                     .suggest(mnemonic, known)
             };
-            known.iter().all(|own| own != mnemonic).then(error)
+            known.iter().all(|own| own != mnemonic).then(warning)
         })
     }
 }
@@ -66,8 +66,8 @@ fn builtin_problem(ty: &Ty, code: &str, span: Span) -> Option<Diagnostic> {
         .iter()
         .any(|prefix| name.strip_prefix(prefix).is_some_and(|width| width.starts_with(char::is_numeric)));
     if *ty == Ty::Type && !name.is_empty() && !rest.starts_with(HOLE) && !is_sized && !BUILTIN_TYPES.contains(&name) {
-        let error = Diagnostic::error(span, format!("MLIR has no type `{name}`"));
-        return Some(error.help("the type of a dialect starts with `!`").suggest(name, BUILTIN_TYPES));
+        let warning = Diagnostic::warning(span, format!("MLIR has no type `{name}`"));
+        return Some(warning.help("the type of a dialect starts with `!`").suggest(name, BUILTIN_TYPES));
     }
     let plain = code.replace("->", "").replace(">=", "").replace("<=", "");
     let is_uneven = |(open, close): &(char, char)| plain.matches(*open).count() != plain.matches(*close).count();
@@ -75,5 +75,5 @@ fn builtin_problem(ty: &Ty, code: &str, span: Span) -> Option<Diagnostic> {
         .into_iter()
         .find(is_uneven)
         .filter(|_| !code.contains(HOLE))?;
-    Some(Diagnostic::error(span, format!("the `{open}` and `{close}` in this text do not pair up")))
+    Some(Diagnostic::warning(span, format!("the `{open}` and `{close}` in this text do not pair up")))
 }

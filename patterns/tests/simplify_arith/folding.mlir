@@ -82,14 +82,14 @@ func.func @these_stay() -> (i8, i8, index, i64, f16, i8, f4E2M1FN, tensor<0xi8>)
   %a = arith.constant 9 : i8
   %zero = arith.constant 0 : i8
   %m = arith.constant -1 : index
-  %three = arith.constant 3 : index
+  %seven = arith.constant 7 : index
   %y = arith.constant 0.1 : f64
   %n = arith.constant -2.0 : f32
   %small = arith.constant 6.0 : f4E2M1FN
   %none = arith.constant dense<> : tensor<0xi8>
   %r0 = arith.divsi %a, %zero : i8
   %r1 = arith.shli %a, %a : i8
-  %r2 = arith.divui %m, %three : index
+  %r2 = arith.divui %m, %seven : index
   %r3 = arith.index_castui %m : index to i64
   %r4 = arith.truncf %y upward : f64 to f16
   %r5 = arith.fptoui %n : f32 to i8
