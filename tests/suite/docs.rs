@@ -60,7 +60,7 @@ fn section(text: &str) -> String {
                 }
                 _ => line.split(" = ").next().unwrap(),
             };
-            let head = head.trim_end_matches([';', '{', ' ']);
+            let head = head.trim_end_matches([';', '{', '=', ' ']);
             section += &format!("| `{head}` | {} |\n", std::mem::take(&mut doc).join(" ").replace('|', "\\|"));
         }
     }
