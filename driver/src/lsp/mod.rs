@@ -68,7 +68,7 @@ pub fn serve(connection: Connection) -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// A bug in one answer must not end the session.
+/// A bug in one answer must not end the server.
 fn guarded(answer: impl FnOnce() -> Answer) -> Answer {
     panic::catch_unwind(AssertUnwindSafe(answer)).unwrap_or_else(|_| Err("internal error".into()))
 }
