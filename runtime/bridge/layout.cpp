@@ -18,6 +18,7 @@ static_assert(sizeof(OpOperand) == 32 && offsetof(OpOperand, value) == 24 && siz
 static_assert(sizeof(BlockOperand) == 32 && offsetof(BlockOperand, value) == 24);
 static_assert(offsetof(OpOperand, nextUse) == 0 && offsetof(OpOperand, back) == 8 && offsetof(OpOperand, owner) == 16);
 static_assert(offsetof(detail::BlockArgumentImpl, owner) == 16 && offsetof(detail::BlockArgumentImpl, index) == 24);
+static_assert(offsetof(detail::BlockArgumentImpl, loc) == 32 && sizeof(detail::BlockArgumentImpl) == 40);
 
 static_assert(sizeof(detail::InlineOpResult) == 16 && offsetof(detail::ValueImpl, typeAndKind) == 8);
 static_assert(int(detail::ValueImpl::Kind::OutOfLineOpResult) == 6 && int(detail::ValueImpl::Kind::BlockArgument) == 7);

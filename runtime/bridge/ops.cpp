@@ -55,6 +55,12 @@ static bool isSame(Operation *fresh, Operation *old, ArrayRef<Operation *> creat
 
 extern "C" {
 
+// It is false unless the op's properties take all these settings as they are.
+bool meliorate_set_in_place(Operation *op, ArrayRef<Setting> settings) {
+  bool hasProperties = op->isRegistered() && op->getPropertiesStorageSize();
+  return llvm::all_of(settings, [&](const Setting &setting) { return hasProperties && setInPlace(op, setting); });
+}
+
 // A detached op. It is null, with a diagnostic, if MLIR refuses its name or its properties.
 Operation *meliorate_make(Location location, const Description *description) {
   MLIRContext *context = location.getContext();
@@ -65,8 +71,7 @@ Operation *meliorate_make(Location location, const Description *description) {
 
   Operation *op = Operation::create(location, name, description->results, description->operands, NamedAttrList(),
                                     OpaqueProperties(nullptr), BlockRange(), description->regions);
-  if (!description->original && name.isRegistered() && op->getPropertiesStorageSize() &&
-      llvm::all_of(description->settings, [&](const Setting &setting) { return setInPlace(op, setting); }))
+  if (!description->original && meliorate_set_in_place(op, description->settings))
     return op;
   NamedAttrList properties, attributes(op->getRawDictionaryAttrs());
   if (Operation *original = description->original) {

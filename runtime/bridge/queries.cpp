@@ -52,6 +52,21 @@ bool meliorate_has_trait(Operation *op, uint32_t trait) {
   return false;
 }
 
+// The kind of an expression, with its number or its two sides.
+uint32_t meliorate_affine_parts(AffineExpr expression, int64_t *number, AffineExpr *sides) {
+  static_assert(int(AffineExprKind::Mod) == 2 && int(AffineExprKind::CeilDiv) == 4 && int(AffineExprKind::DimId) == 6);
+  AffineExprKind kind = expression.getKind();
+  if (kind == AffineExprKind::Constant)
+    *number = cast<AffineConstantExpr>(expression).getValue();
+  else if (kind == AffineExprKind::DimId)
+    *number = cast<AffineDimExpr>(expression).getPosition();
+  else if (kind == AffineExprKind::SymbolId)
+    *number = cast<AffineSymbolExpr>(expression).getPosition();
+  else
+    sides[0] = cast<AffineBinaryOpExpr>(expression).getLHS(), sides[1] = cast<AffineBinaryOpExpr>(expression).getRHS();
+  return uint32_t(kind);
+}
+
 // A trait or an interface by its name in C++, which is how MLIR tells them apart across libraries.
 const void *meliorate_trait_id(StringRef name) {
   struct Resolver : detail::FallbackTypeIDResolver {

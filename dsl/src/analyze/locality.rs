@@ -45,7 +45,7 @@ pub(super) fn effects(nodes: Vec<Node>, program: &Program) -> Effects {
             }
             ExprKind::Build(build) if build.original.is_some() => ANYTHING,
             ExprKind::Build(build) if !build.regions.is_empty() => Effects::REACHES,
-            ExprKind::At(_) | ExprKind::Declare(_) | ExprKind::Branches(..) => Effects::REACHES,
+            ExprKind::At(_) | ExprKind::Declare(_) => Effects::REACHES,
             _ => Effects::empty(),
         },
     };

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::mlir::{Location, Name, Op, Place, Type, Value};
 use crate::rewrite::Rewriter;
-use crate::value::{Done, fault};
+use crate::value::{Done, LazySet, fault};
 
 pub type Types = SmallVec<[Type; 2]>;
 pub type Values = SmallVec<[Value; 4]>;
@@ -37,7 +37,7 @@ pub struct Converter {
     /// The first value that stands for an old one: a result of its cast, or under `retype` its replacement too.
     pub stand_ins: FxHashMap<Value, Value>,
     /// The casts that were made, which go at the end if nothing uses them.
-    pub casts: FxHashSet<Op>,
+    pub casts: LazySet<Op>,
     /// Under `retype`, the values of the groups that change.
     pub changing: Option<FxHashSet<Value>>,
     /// Under `retype`, the values that the rule being tried has tied.
@@ -99,12 +99,13 @@ impl Converter {
                 op.defined_values().for_each(|value| _ = self.stand_ins.remove(&value));
             }
         }
-        if Some(op.name()) == self.cast_name && self.casts.remove(&op) {
+        if Some(op.name()) == self.cast_name && self.casts.remove(op) {
             op.operands().for_each(|input| _ = self.stand_ins.remove(&input));
         }
     }
 
-    pub fn cast(
+    #[inline(always)]
+    fn cast(
         &mut self,
         rewriter: &mut Rewriter,
         values: &[Value],
@@ -120,17 +121,27 @@ impl Converter {
 
     /// Takes over casts that another converter has made.
     pub fn adopt(&mut self, casts: &[Op]) {
-        self.casts.extend(casts);
+        casts.iter().for_each(|&cast| self.casts.insert(cast));
         self.cast_name = casts.first().map(|cast| cast.name()).or(self.cast_name);
     }
 
+    /// What stands for some values under one type.
+    pub fn cast_to(&mut self, rewriter: &mut Rewriter, values: &[Value], ty: Type, at: Location, place: Place) -> Value {
+        let cast = match values {
+            &[only] => self.cast(rewriter, &[only], &[ty], at, place),
+            _ => self.cast(rewriter, values, &[ty], at, place),
+        };
+        cast.result(0).expect("the cast has a result")
+    }
+
     /// What stands for new values under the type of an old one.
+    #[inline]
     pub fn cast_back(&mut self, rewriter: &mut Rewriter, values: &[Value], old: Value, place: Place) -> Value {
-        self.cast(rewriter, values, &[old.ty()], old.location(), place).result(0).expect("the cast has a result")
+        self.cast_to(rewriter, values, old.ty(), old.location(), place)
     }
 
     /// The value that stands for one under another type.
-    #[inline]
+    #[inline(always)]
     pub fn converted(&mut self, rewriter: &mut Rewriter, value: Value, ty: Type) -> Done<Value> {
         if let Some(own) = cast_from(rewriter, value, [ty].into_iter())
             .filter(|_| self.changing.is_none())
@@ -138,6 +149,11 @@ impl Converter {
         {
             return Ok(own);
         }
+        self.converted_by_cast(rewriter, value, ty)
+    }
+
+    #[inline(never)]
+    fn converted_by_cast(&mut self, rewriter: &mut Rewriter, value: Value, ty: Type) -> Done<Value> {
         let mut values = Values::new();
         self.push_converted(rewriter, value, &[ty], &mut values).map(|()| values[0])
     }
@@ -171,14 +187,11 @@ impl Converter {
     pub fn reconcile(&mut self, rewriter: &mut Rewriter) {
         self.stand_ins.clear();
         let is_unused = |cast: Op| cast.results().all(|result| result.newest_use().is_none());
-        // Most are unused already, and use no other.
-        self.casts.retain(|&cast| {
-            let goes = is_unused(cast) && !cast.operands().filter_map(Value::definition).any(|op| rewriter.is_cast(op));
-            goes.then(|| rewriter.erase_cast(cast)).is_none()
-        });
-        let mut pending = Vec::from_iter(self.casts.iter().copied());
+        // Most are unused already.
+        self.casts.retain(|cast| is_unused(cast).then(|| rewriter.erase_cast(cast)).is_none());
+        let mut pending = Vec::from_iter(self.casts.iter());
         while let Some(cast) = pending.pop() {
-            if !self.casts.contains(&cast) {
+            if !self.casts.contains(cast) {
                 continue;
             }
             let input = cast.operand(0).filter(|_| !is_unused(cast) && cast.operand_count() == 1);
@@ -188,13 +201,12 @@ impl Converter {
             }
             if is_unused(cast) {
                 pending.extend(cast.operands().filter_map(Value::definition).filter(|op| op.name() == cast.name()));
-                self.casts.remove(&cast);
+                self.casts.remove(cast);
                 rewriter.erase_cast(cast);
             }
         }
         self.casts.clear();
         // Clearing takes time for all the room that a table has, so one long function must not leave it large.
-        self.casts.shrink_to(1024);
         self.stand_ins.shrink_to(1024);
     }
 }

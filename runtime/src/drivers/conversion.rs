@@ -2,10 +2,10 @@
 
 use super::Round;
 use super::fixpoint::Budget;
-use crate::eval::Cx;
+use crate::eval::{Cx, Replay};
 use crate::mlir::{Op, Scope, Severity, Visitor};
 use crate::program::Treatment;
-use crate::value::Done;
+use crate::value::{Done, Val};
 
 /// An op to see to, and whether it is in the block of the entry before it.
 type Entry<'a> = (Op, Treatment<'a>, bool);
@@ -22,7 +22,7 @@ impl Visitor for Collector<'_, '_> {
         let treatment = self.cx.selector.treatment(op);
         // The converter sees to its own casts.
         if (self.takes_all || !treatment.is_settled())
-            && !(self.cx.rewriter.is_cast(op) && self.cx.converter.casts.contains(&op))
+            && !(self.cx.rewriter.is_cast(op) && self.cx.converter.casts.contains(op))
         {
             self.entries.push((
                 op,
@@ -72,23 +72,28 @@ impl<'a> Conversion<'a> {
             return Ok(());
         }
         cx.begin(op);
-        if cx.replay_on(op, treatment)? {
-            if self.signatures {
-                self.queue_created(cx);
-            }
-            return Ok(());
+        match cx.replay_on(op, treatment)? {
+            Replay::Replaced if !self.signatures => Ok(()),
+            Replay::Replaced => (self.queue_created(cx), Ok(())).1,
+            Replay::Built(outcome) => self.apply(cx, op, treatment, Some(outcome), is_fresh),
+            Replay::Nothing => self.apply(cx, op, treatment, None, is_fresh),
         }
-        let obstacle = cx.obstacle_of(op)?;
-        if treatment.has_rules
-            && obstacle.is_none()
-            && let Some(outcome) = cx.try_rules(op, treatment)?
-        {
+    }
+
+    /// Finishes the rewrite of a recipe, or else that of the first rule which matches.
+    #[inline(never)]
+    fn apply(&mut self, cx: &mut Cx<'a>, op: Op, treatment: Treatment<'a>, replayed: Option<Val>, is_fresh: bool) -> Done {
+        let obstacle = if replayed.is_none() { cx.obstacle_of(op)? } else { None };
+        let tries_rules = replayed.is_none() && treatment.has_rules && obstacle.is_none();
+        let outcome = if tries_rules { cx.try_rules(op, treatment)? } else { replayed };
+        let recipe = cx.draft_recipe(outcome, treatment);
+        if let Some(outcome) = outcome {
             let is_replaced = cx.finish(outcome)?;
             if is_fresh {
                 self.budget.spend(cx)?;
             }
-            if is_replaced {
-                cx.learn(treatment)?;
+            if let Some(recipe) = recipe.filter(|_| is_replaced) {
+                cx.learn(*recipe);
             }
             cx.conclude(is_replaced, drop);
             // A rule may have prepared an illegal op for another.

@@ -34,6 +34,7 @@ pub fn run(job: Job) -> bool {
     // A verifier only reads, so its rules may look anywhere. A group of `retype` may reach anywhere.
     let is_whole = stage.sequential || matches!(stage.driver, Driver::Retype | Driver::Verify);
     let (outside, mut cx) = (Scope { top: setup.anchor, enters_units: is_whole }, Cx::new(job));
+    let _listener = setup.context.listen();
     for round in 0.. {
         let Some(fired) = cx.guarded(|cx| drive(cx, outside, round)) else { break };
         if let Some(rule) = fired.filter(|_| round + 1 == limits::ROUNDS) {

@@ -49,7 +49,7 @@ pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<RuleId>> {
             }
         }
         if op.block().is_some() {
-            cx.rewriter.erase(op, |op| _ = cx.converter.casts.remove(&op));
+            cx.rewriter.erase(op, |op| _ = cx.converter.casts.remove(op));
         }
     }
     remove_casts(cx).map(|()| None)
@@ -121,7 +121,7 @@ fn rebuild(cx: &mut Cx, op: Op, rule: RuleId, replacements: &mut Vec<Option<Valu
 
 /// Each cast is now from a type to the same type.
 fn remove_casts(cx: &mut Cx) -> Done {
-    for cast in std::mem::take(&mut cx.converter.casts) {
+    for cast in std::mem::take(&mut cx.converter.casts).iter() {
         if cast.result(0) == cast.operand(0) {
             return Err(cx.reporter.halt(cast, "the rules replace values by each other, in a cycle".into()));
         }

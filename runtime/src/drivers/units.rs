@@ -27,7 +27,7 @@ pub fn run(job: Job, drive: Drive, round: Round, outer: &mut Cx) -> bool {
     let casts = hand_over_casts(&units, outer);
     let (next, first_fault, leftovers) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX), Mutex::new(Vec::new()));
     let work = |_thread: usize| {
-        let mut cx = Cx::new(job);
+        let (mut cx, _listener) = (Cx::new(job), job.setup.context.listen());
         let take = || {
             Some(next.fetch_add(1, Ordering::Relaxed))
                 .filter(|&unit| unit < units.len().min(first_fault.load(Ordering::Relaxed)))
@@ -71,7 +71,7 @@ fn hand_over_casts(units: &[Op], outer: &mut Cx) -> FxHashMap<Op, Vec<Op>> {
     let takers = if outer.converter.casts.is_empty() { &[] } else { units };
     let mut casts = FxHashMap::from_iter(takers.iter().map(|&unit| (unit, Vec::new())));
     outer.converter.stand_ins.clear();
-    outer.converter.casts.retain(|&cast| {
+    outer.converter.casts.retain(|cast| {
         let unit = cast.ancestors().find(|op| casts.contains_key(op));
         unit.and_then(|unit| casts.get_mut(&unit)).map(|own| own.push(cast)).is_none()
     });

@@ -4,6 +4,7 @@ use meliorate_tables::Driver;
 
 use super::Cx;
 use super::calls::deeper;
+use super::recording::Deed;
 use crate::convert::{Conversion, Types, Values};
 use crate::mlir::{Block, Op, Type, Value};
 use crate::value::{Done, Stop, Val, fault};
@@ -154,7 +155,22 @@ impl Cx<'_> {
     #[inline]
     pub(super) fn converted(&mut self, value: Value) -> Done<Value> {
         let ty = self.converted_type(value)?;
-        if ty == value.ty() { Ok(value) } else { self.converter.converted(&mut self.rewriter, value, ty) }
+        if ty == value.ty() { Ok(value) } else { self.converted_to(value, ty) }
+    }
+
+    #[inline(always)]
+    pub(super) fn converted_to(&mut self, value: Value, ty: Type) -> Done<Value> {
+        let new = self.converter.converted(&mut self.rewriter, value, ty)?;
+        self.record(|| Deed::Converted(value, new));
+        Ok(new)
+    }
+
+    /// A value under another type, by a cast at the current place.
+    pub(super) fn cast_here(&mut self, value: Value, ty: Type) -> Value {
+        let (location, place) = (self.rewriter.edit.location, self.rewriter.place());
+        let cast = self.converter.cast_to(&mut self.rewriter, &[value], ty, location, place);
+        self.record(|| Deed::Cast(value, cast));
+        cast
     }
 
     /// A value of an old type, for those that it becomes.
@@ -170,12 +186,12 @@ impl Cx<'_> {
         super::builtins::require_own_order("unconverted", self)?;
         self.rewriter.check_operands("unconverted", parts, &[])?;
         self.store.spend(16 + parts.len())?;
+        if let &[only] = parts {
+            return Ok(self.cast_here(only, ty));
+        }
+        self.give_up_recording();
         let (location, place) = (self.rewriter.edit.location, self.rewriter.place());
-        Ok(self
-            .converter
-            .cast(&mut self.rewriter, parts, &[ty], location, place)
-            .result(0)
-            .expect("the cast has a result"))
+        Ok(self.converter.cast_to(&mut self.rewriter, parts, ty, location, place))
     }
 
     /// Adds the values that stand for one.
@@ -185,6 +201,7 @@ impl Cx<'_> {
             Conversion::One(ty) if ty == value.ty() => out.push(value),
             Conversion::Several(_) => {
                 let types = self.types_for(value.ty())?;
+                self.give_up_recording();
                 self.converter.push_converted(&mut self.rewriter, value, &types, out)?;
             }
             _ => out.push(self.converted(value)?),

@@ -1,11 +1,13 @@
 //! Reading the fields of ops, and building ops, by the tables.
 
-use meliorate_tables::{Arity, FieldKind, FieldSite, Gives, OpId, Part, Slot};
+use meliorate_tables::{Arity, Builder, FieldKind, FieldSite, Gives, OpId, Part, Slot};
 use smallvec::SmallVec;
 
 use super::Cx;
-use super::builtins::{only_result, op_types, region_blocks};
+use super::builtins::{only_result, op_results, op_types, region_blocks};
+use crate::convert::Values;
 use crate::mlir::{Attr, Op, Trait, Value};
+use crate::rewrite::Prototype;
 use crate::value::{Data, Done, Val, fault};
 
 /// The operand at a position.
@@ -40,25 +42,50 @@ pub fn rebuild<T: Data>(builders: &[usize], arguments: &[Val], cx: &mut Cx) -> D
 
 impl Cx<'_> {
     fn build(&mut self, index: usize, arguments: &[Val]) -> Done<Val> {
-        let (builder, prototype) =
-            (&self.setup.tables.builders[index], self.rewriter.prepare(index, arguments, &mut self.store)?);
-        if !self.rewriter.prototype(prototype).is_settled
-            && let Some(values) = self.fused(prototype, self.setup.names[builder.op.0] == self.rewriter.root.name())?
+        let builder = &self.setup.tables.builders[index];
+        let prototype = self.rewriter.prepare(index, builder, arguments, &mut self.store)?;
+        let Prototype { is_settled, recipe, .. } = *self.rewriter.prototype(prototype);
+        if let Some(key) = recipe
+            && let Some(recipe) = self.fusable(key, builder.op)?
         {
-            return match (builder.gives, &values[..]) {
-                (Gives::OneValue, &[value]) => Ok(Val::Value(value)),
-                (Gives::OneValue | Gives::TheOp, _) => fault("it takes one result of an op that has another number"),
-                (Gives::AllValues, _) => Ok(Val::List(self.store.list(values)?.0)),
-                (Gives::Nothing, _) => Ok(Val::None),
-            };
+            return self.fused(recipe, builder.gives);
         }
-        let original = builder.sources.iter().position(|source| *source == Some(0));
-        let op = self.rewriter.build(prototype, original.map(|own| arguments[own].items()[0].to()), &mut self.store)?;
+        let op = self.rewriter.build(prototype)?;
+        if !is_settled && recipe.is_none() || !builder.sources.is_empty() {
+            self.see_to_built(op, prototype, builder, arguments)?;
+        }
         match builder.gives {
+            Gives::OneValue => only_result(op, self).map(Val::Value),
             Gives::Nothing => Ok(Val::None),
             Gives::TheOp => Ok(Val::Op(op)),
-            Gives::AllValues => Ok(Val::List(self.store.list(op.results())?.0)),
-            Gives::OneValue => only_result(op, self).map(Val::Value),
+            Gives::AllValues => Ok(Val::List(op_results(op, self)?.0)),
+        }
+    }
+
+    /// Gives a copy its regions, and lets a prototype find its recipe.
+    #[inline(never)]
+    fn see_to_built(&mut self, op: Op, prototype: usize, builder: &Builder, arguments: &[Val]) -> Done {
+        if op.region_count() == 0 {
+            let treatment = self.selector.treatment(op);
+            if self.recipes.is_on && treatment.has_local_rule {
+                self.rewriter.prototype(prototype).recipe = Some(self.recipes.key(op, builder.op));
+            }
+        } else if let Some(position) = builder.sources.iter().position(|source| *source == Some(0)) {
+            self.rewriter.adopt_regions(arguments[position].items()[0].to(), op, &mut self.store)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn fused(&mut self, recipe: usize, gives: Gives) -> Done<Val> {
+        match (gives, self.fuse(recipe)?) {
+            (Gives::OneValue, 1) => Ok(Val::Value(self.fused_result(recipe, 0))),
+            (Gives::OneValue | Gives::TheOp, _) => fault("it takes one result of an op that has another number"),
+            (Gives::AllValues, count) => {
+                let results = Values::from_iter((0..count).map(|position| self.fused_result(recipe, position)));
+                Ok(Val::List(self.store.list(results)?.0))
+            }
+            (Gives::Nothing, _) => Ok(Val::None),
         }
     }
 

@@ -8,6 +8,7 @@ mod external;
 mod fields;
 mod outcomes;
 mod recipes;
+mod recording;
 mod signatures;
 pub mod view;
 
@@ -18,6 +19,7 @@ use meliorate_tables::{Driver, RuleId, Tables};
 pub use self::calls::call;
 pub use self::external::{Argument, Call, Returned, external};
 pub use self::fields::{build, field, operand, rebuild};
+pub(crate) use self::recipes::Replay;
 use crate::access::Reader;
 use crate::convert::Converter;
 use crate::mlir::{Block, Op};
@@ -78,8 +80,8 @@ impl<'a> Cx<'a> {
         // A trace shows the root as it was. MLIR's drivers need a rewrite that can be undone, and `retype` the old ops.
         let may_move =
             !setup.settings.is_pattern && !setup.is(Driver::Retype) && !observer.is_some_and(Observer::traces);
-        let (store, mut recipes) = (Store::default(), recipes::Recipes::default());
-        recipes.is_on = may_move && setup.is(Driver::Conversion) && observer.is_none() && !setup.settings.verifies_all;
+        let replays = may_move && setup.is(Driver::Conversion) && observer.is_none() && !setup.settings.verifies_all;
+        let (store, recipes) = (Store::default(), recipes::Recipes::new(replays));
         Cx {
             setup,
             code,
@@ -101,7 +103,7 @@ impl<'a> Cx<'a> {
     }
 
     /// Turns to an op, and forgets what the last rule made.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn begin(&mut self, op: Op) {
         (self.depth, self.has_matched) = (0, false);
         self.rewriter.begin(op);
@@ -116,6 +118,7 @@ impl<'a> Cx<'a> {
     }
 
     /// Forgets what followed from the data layout, if that of a block is another.
+    #[inline(never)]
     pub(crate) fn enter_layout(&mut self, block: Option<Block>) {
         if std::mem::replace(&mut self.layout.1, block) == block {
             return;
@@ -140,6 +143,7 @@ impl<'a> Cx<'a> {
                 .reporter
                 .halt(self.setup.anchor, format!("Meliorate has a bug; please report it: {}", panic_message(&*panic))))
         });
+        self.give_up_recording();
         outcome
             .map_err(|stop| self.reporter.fault(stop, self.setup.tables.rules.get(self.rule), self.rewriter.root))
             .ok()

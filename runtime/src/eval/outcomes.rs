@@ -83,7 +83,7 @@ impl Cx<'_> {
             self.cast_shares(&mut values);
         }
         if self.rewriter.driver.is_some() {
-            self.rewriter.announce(self.rewriter.edit.created.iter().chain(&self.converter.casts).copied());
+            self.rewriter.announce(self.rewriter.edit.created.iter().copied().chain(self.converter.casts.iter()));
         }
         let is_plain = self.selector.treatment(self.rewriter.root).is_plain;
         let mut notice = |op: Op| {

@@ -1,63 +1,145 @@
-//! What local rules have built for one op, replayed for all that have its name, attributes and types.
+//! What a local rule did for one op, replayed for all that have its name, attributes and types.
 //!
 //! An op that a rule is about to build may have a recipe too. Then that is followed at once, and the op is never made.
 
+use meliorate_tables::{OpId, RuleId};
 use smallvec::SmallVec;
 
 use super::Cx;
-use crate::convert::{Conversion, Values};
+use super::recording::Recording;
+use crate::convert::Values;
 use crate::mlir::{Block, Op, Stamp, Type, Value};
 use crate::program::Treatment;
-use crate::rewrite::push_recipe_key;
-use crate::value::Done;
-use crate::value::keys::{self, Keyed};
-
-/// Each op with the slots of its operands, and each result's slot with its type.
-type Steps = (Vec<(Stamp, Vec<usize>)>, Vec<(usize, Type)>);
+use crate::value::keys::{Key, Keyed};
+use crate::value::{Done, Handle, Val};
 
 /// Past this many words of keys, the recipes are dropped.
-const KEPT_WORDS: usize = 1 << 13;
-/// A recipe has at most this many operands, and as many ops.
-const MOST_PARTS: usize = 64;
+const KEPT_WORDS: usize = 1 << 14;
+/// The root of a recipe has at most this many inputs.
+const MOST_INPUTS: usize = 32;
 
-#[derive(Default)]
+/// Where a recipe keeps a value, or a block. The first hold the root's operands, and its successors.
+pub type Slot = u8;
+
+pub enum Step {
+    /// The slots of its operands and of its successors, and that of its first result.
+    Build(Stamp, Box<[Slot]>, Box<[Slot]>, Slot),
+    Convert(Slot, Type, Slot),
+    Cast(Slot, Type, Slot),
+    NewBlock(Slot),
+    Split(Slot),
+    /// For a block.
+    Argument(Slot, Type, Slot),
+    Resume(Slot),
+    /// A region of the root, the slots of its arguments, and that of the first value that it gives.
+    Inline(usize, Box<[Slot]>, Slot),
+}
+
+pub struct Recipe {
+    pub rule: RuleId,
+    pub steps: Box<[Step]>,
+    /// The slot and the old type of each result.
+    pub results: Box<[(Slot, Type)]>,
+    /// Whether it only builds ops before its root.
+    pub is_plain: bool,
+    /// Whether its rule would use values again that others have built.
+    pub shares: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Entry {
+    /// How many such ops have come.
+    Seen(u32),
+    Learned(u32),
+}
+
 pub struct Recipes {
     /// Whether the driver, the settings and the observer allow them.
     pub is_on: bool,
     all: Vec<Recipe>,
-    known: Keyed<usize>,
-    key: Vec<u64>,
-    /// The hashes of some keys that have come once, each in the slot that it leads to.
-    seen: Vec<u64>,
-    /// The values so far: the operands, those that are converted, and the results of each op.
-    slots: Vec<Value>,
+    known: Keyed<Entry>,
+    values: Box<[Option<Value>; 256]>,
+    blocks: Box<[Option<Handle>; 256]>,
+    pub recording: Option<Box<Recording>>,
 }
 
-struct Recipe {
-    /// Some operands, with their new types.
-    conversions: Vec<(usize, Type)>,
-    /// Each op, with the slots of its operands and then the positions of its successors.
-    ops: Vec<(Stamp, Vec<usize>)>,
-    /// The slot and the old type of each result.
-    results: Vec<(usize, Type)>,
-    /// Whether its rule would use values again that others have built.
-    shares: bool,
+/// What has become of an op.
+pub enum Replay {
+    /// It has no recipe.
+    Nothing,
+    Replaced,
+    /// The outcome of a rewrite that is still to be finished.
+    Built(Val),
+}
+
+/// What a rule for an op can hold: its operands, and the arguments and the outputs of its regions.
+fn inputs(op: Op) -> impl Iterator<Item = Value> {
+    op.operands().chain(op.blocks().flat_map(|block| block.arguments().chain(outputs(block))))
+}
+
+fn outputs(block: Block) -> impl Iterator<Item = Value> {
+    block.last().into_iter().flat_map(Op::operands)
 }
 
 impl Recipes {
-    #[inline]
-    fn find(&mut self, op: Op) -> Option<usize> {
-        self.key.clear();
-        push_recipe_key(op, &mut self.key);
-        self.known.get(&self.key).copied()
+    pub fn new(is_on: bool) -> Recipes {
+        let (values, blocks) = (Box::new([None; 256]), Box::new([None; 256]));
+        Recipes { is_on, all: Vec::new(), known: Keyed::default(), values, blocks, recording: None }
     }
 
-    /// Whether an op has no recipe, and is the second of its kind. Many kinds come only once.
-    fn is_wanted(&mut self, op: Op) -> bool {
-        const SEEN: usize = 1024;
-        self.seen.resize(SEEN, 0);
-        let (is_known, hash) = (self.find(op).is_some(), keys::hash(&self.key));
-        !is_known && std::mem::replace(&mut self.seen[hash as usize % SEEN], hash) == hash
+    /// It is the same for two plain ops only if their names, attributes, properties and types are.
+    #[inline(always)]
+    pub(super) fn key(&mut self, op: Op, id: OpId) -> Key {
+        let known = &mut self.known;
+        let mut key = known.start(id.0);
+        key = known.word(key, op.discardable_attributes().identity());
+        key = op.property_words().fold(key, |key, word| known.word(key, word));
+        key = op.operands().fold(key, |key, value| known.word(key, value.ty().identity()));
+        key = known.length(key, op.successor_count());
+        op.results().fold(key, |key, value| known.word(key, value.ty().identity()))
+    }
+
+    /// Adds the types at the borders of an op's regions, and which of its inputs are the same.
+    fn with_regions(&mut self, mut key: Key, op: Op) -> Option<Key> {
+        let (known, mut seen) = (&mut self.known, SmallVec::<[Value; MOST_INPUTS]>::new());
+        let mut add = |key: Key, value: Value| {
+            let earlier = seen.iter().position(|&own| own == value);
+            (seen.len() < MOST_INPUTS).then(|| seen.push(value))?;
+            Some(known.word(key, earlier.map_or(value.ty().identity(), |position| position as u64 * 2 + 1)))
+        };
+        key = op.operands().try_fold(key, &mut add)?;
+        let mut counts = 1_usize;
+        for region in op.regions() {
+            let (mut arguments, mut given) = (0xff, 0);
+            if let Some(block) = region.first() {
+                let end = block.last().filter(|_| block.next().is_none())?;
+                key = block.arguments().try_fold(key, &mut add)?;
+                key = end.operands().try_fold(key, &mut add)?;
+                (arguments, given) = (block.argument_count(), end.operand_count());
+            }
+            counts = counts.checked_mul(1 << 16)? | arguments << 8 | given;
+        }
+        Some(known.length(key, counts))
+    }
+
+    #[inline(always)]
+    fn value(&self, slot: Slot) -> Value {
+        self.values[usize::from(slot)].expect("an earlier step has filled it")
+    }
+
+    #[inline(always)]
+    fn block(&self, slot: Slot) -> Handle {
+        self.blocks[usize::from(slot)].expect("an earlier step has filled it")
+    }
+
+    #[inline(always)]
+    fn put(&mut self, first: Slot, values: impl Iterator<Item = Value>) {
+        values.fold(first, |slot, value| (self.values[usize::from(slot)] = Some(value), slot.wrapping_add(1)).1);
+    }
+
+    pub(super) fn add(&mut self, key: Key, recipe: Recipe) {
+        *self.known.at(key) = Some(Entry::Learned(self.all.len() as u32));
+        self.all.push(recipe);
     }
 }
 
@@ -66,159 +148,155 @@ impl<'a> Cx<'a> {
     pub(super) fn forget_recipes(&mut self) {
         self.recipes.all.clear();
         self.recipes.known.clear();
+        self.recipes.recording = None;
         self.rewriter.forget_prototypes();
     }
 
-    /// Replaces an op by its recipe, if it has one.
-    #[inline]
-    pub(crate) fn replay_on(&mut self, op: Op, treatment: Treatment) -> Done<bool> {
-        let found = (self.recipes.is_on && treatment.has_local_rule && op.is_flat()).then(|| self.recipes.find(op));
-        let Some(recipe) =
-            found.flatten().filter(|&own| !(self.recipes.all[own].shares && self.rewriter.sharing.is_on))
-        else {
-            return Ok(false);
+    /// Follows an op's recipe. If it has none and is not the first of its kind, what its rule does is recorded.
+    #[inline(always)]
+    pub(crate) fn replay_on(&mut self, op: Op, treatment: Treatment) -> Done<Replay> {
+        let is_sharing = self.rewriter.sharing.is_on;
+        let may_replay = self.recipes.is_on && treatment.has_local_rule && !(treatment.shares && is_sharing);
+        let Some(id) = treatment.id().filter(|_| may_replay && op.operand_count() <= MOST_INPUTS) else {
+            return Ok(Replay::Nothing);
         };
-        let successors = SmallVec::<[Block; 2]>::from_iter(op.successors());
-        // An op that uses its own result is left to the checks of the long way.
-        if op.operands().any(|operand| operand.definition() == Some(op)) || !self.are_converted(&successors)? {
-            return Ok(false);
+        if self.recipes.known.words() > KEPT_WORDS {
+            self.forget_recipes();
         }
+        let mut key = self.recipes.key(op, id);
+        if op.region_count() > 0 {
+            let ends_well = op.blocks().all(|block| self.rewriter.terminator(block).is_some());
+            let Some(whole) = self.recipes.with_regions(key, op).filter(|_| ends_well) else {
+                return Ok(Replay::Nothing);
+            };
+            key = whole;
+        }
+        let recipe = match self.recipes.known.at(key).get_or_insert(Entry::Seen(0)) {
+            Entry::Learned(recipe) => *recipe as usize,
+            Entry::Seen(count) => {
+                *count = count.saturating_add(1);
+                // What cannot be learned is tried ever less often.
+                if *count > 1 && (*count < 8 || count.is_power_of_two()) {
+                    self.recipes.recording = Recording::of(op, key, inputs(op)).map(Box::new);
+                }
+                return Ok(Replay::Nothing);
+            }
+        };
+        let Recipe { rule, is_plain, shares, .. } = self.recipes.all[recipe];
+        // An op that uses its own result is left to the checks of the long way.
+        if shares && is_sharing || op.operands().any(|operand| operand.definition() == Some(op)) {
+            return Ok(Replay::Nothing);
+        }
+        for (slot, block) in op.successors().enumerate() {
+            if !self.is_converted(block)? {
+                return Ok(Replay::Nothing);
+            }
+            self.recipes.blocks[slot] = Some(Handle(block));
+        }
+        (self.rule, self.has_matched) = (rule, true);
         self.rewriter.start();
-        self.recipes.slots.clear();
-        self.recipes.slots.extend(op.operands());
-        self.follow(recipe, &successors)?;
-        let Cx { recipes, converter, rewriter, .. } = self;
-        for (result, &(slot, _)) in op.results().zip(&recipes.all[recipe].results) {
-            match recipes.slots[slot] {
+        self.recipes.put(0, op.operands());
+        self.follow(recipe)?;
+        let Cx { recipes, converter, rewriter, store, .. } = self;
+        let results = recipes.all[recipe].results.iter().map(|&(slot, _)| recipes.value(slot));
+        if !is_plain || op.region_count() > 0 {
+            return Ok(Replay::Built(Val::List(store.list(results)?.0)));
+        }
+        for (result, value) in op.results().zip(results) {
+            match value {
                 _ if result.newest_use().is_none() => {}
                 value if value.ty() == result.ty() => result.replace_with(value),
                 value => result.replace_with(converter.cast_back(rewriter, &[value], result, rewriter.place())),
             }
         }
         rewriter.replace_root([].into_iter(), true, |op| converter.forget(op));
-        Ok(true)
+        Ok(Replay::Replaced)
     }
 
-    /// What replaces the op that was prepared last, if it has a recipe and the rule cannot tell.
-    #[inline]
-    pub(super) fn fused(&mut self, prototype: usize, is_namesake: bool) -> Done<Option<Values>> {
-        if !self.recipes.is_on
-            || is_namesake
+    /// The recipe for the op that was prepared last, with its slots filled, if it has one and the rule cannot tell.
+    #[inline(always)]
+    pub(super) fn fusable(&mut self, key: Key, id: OpId) -> Done<Option<usize>> {
+        let Some(Entry::Learned(recipe)) = *self.recipes.known.at(key) else { return Ok(None) };
+        if !self.recipes.all[recipe as usize].is_plain
+            || self.setup.names[id.0] == self.rewriter.root.name()
             || !self.setup.tables.rules[self.rule].locality.may_fuse
             || !self.rewriter.is_near()
         {
             return Ok(None);
         }
-        let own = self.rewriter.prototype(prototype);
-        own.recipe = own.recipe.or_else(|| self.recipes.known.get(&own.recipe_key).copied());
-        let Some(recipe) = own.recipe else { return Ok(None) };
-        let (operands, successors) = self.rewriter.prepared();
-        let successors = SmallVec::<[Block; 2]>::from_slice(successors);
-        self.recipes.slots.clear();
-        self.recipes.slots.extend_from_slice(operands);
-        if !self.are_converted(&successors)? {
-            return Ok(None);
-        }
-        self.follow(recipe, &successors)?;
-        let (Cx { recipes, converter, rewriter, .. }, mut results) = (self, Values::new());
-        for &(slot, ty) in &recipes.all[recipe].results {
-            let (value, location, place) = (recipes.slots[slot], rewriter.edit.location, rewriter.place());
-            match value.ty() == ty {
-                true => results.push(value),
-                false => results.extend(converter.cast(rewriter, &[value], &[ty], location, place).result(0)),
+        for slot in 0..self.rewriter.prepared().1.len() {
+            let block = self.rewriter.prepared().1[slot];
+            if !self.is_converted(block)? {
+                return Ok(None);
             }
+            self.recipes.blocks[slot] = Some(self.rewriter.handles.of(block));
         }
-        Ok(Some(results))
+        self.recipes.put(0, self.rewriter.prepared().0.iter().copied());
+        Ok(Some(recipe as usize))
     }
 
-    #[inline]
-    fn are_converted(&mut self, blocks: &[Block]) -> Done<bool> {
-        blocks.iter().try_fold(true, |all, &block| Ok(all && self.is_converted(block)?))
+    /// Follows a recipe in place of building an op, and says how many results there are.
+    #[inline(always)]
+    pub(super) fn fuse(&mut self, recipe: usize) -> Done<usize> {
+        self.follow(recipe).map(|()| self.recipes.all[recipe].results.len())
     }
 
-    /// Builds the ops of a recipe from the operands in the slots.
-    #[inline]
-    fn follow(&mut self, recipe: usize, successors: &[Block]) -> Done {
-        let Recipes { all, slots, .. } = &mut self.recipes;
-        for &(operand, ty) in &all[recipe].conversions {
-            slots.push(self.converter.converted(&mut self.rewriter, slots[operand], ty)?);
-        }
-        for (stamp, sources) in &all[recipe].ops {
-            let (operands, targets) = sources.split_at(stamp.operand_count());
-            let (mut values, mut blocks) = (SmallVec::<[Value; 8]>::new(), SmallVec::<[Block; 2]>::new());
-            operands.iter().for_each(|&slot| values.push(slots[slot]));
-            targets.iter().for_each(|&position| blocks.push(successors[position]));
-            self.rewriter.stamp(stamp, &values, &blocks)?.results().for_each(|result| slots.push(result));
-        }
-        self.store.spend(8 * all[recipe].ops.len())
+    /// One of those results, under the type that the op would have given it.
+    #[inline(always)]
+    pub(super) fn fused_result(&mut self, recipe: usize, position: usize) -> Value {
+        let (slot, ty) = self.recipes.all[recipe].results[position];
+        let value = self.recipes.value(slot);
+        if value.ty() == ty { value } else { self.cast_here(value, ty) }
     }
 
-    /// Learns from a rewrite that is built and checked, and is about to replace its root.
-    #[inline]
-    pub(crate) fn learn(&mut self, treatment: Treatment<'a>) -> Done {
-        let may_learn = self.recipes.is_on && treatment.has_local_rule && self.rewriter.root.is_flat();
-        let shares = self.setup.tables.rules[self.rule].locality.shares;
-        if may_learn && !(shares && self.rewriter.sharing.is_on) {
-            self.try_to_learn(treatment, shares)
-        } else {
-            Ok(())
-        }
+    fn follow(&mut self, recipe: usize) -> Done {
+        let steps = std::mem::take(&mut self.recipes.all[recipe].steps);
+        let outcome = self.store.spend(8 * steps.len()).and_then(|()| steps.iter().try_for_each(|step| self.take(step)));
+        std::mem::forget(std::mem::replace(&mut self.recipes.all[recipe].steps, steps));
+        outcome
     }
 
-    #[cold]
-    fn try_to_learn(&mut self, treatment: Treatment<'a>, shares: bool) -> Done {
-        let (root, edit) = (self.rewriter.root, &self.rewriter.edit);
-        if !self.setup.replayable(self.setup.rules(treatment)).any(|rule| rule == self.rule)
-            || !edit.is_plain
-            || edit.has_unsettled
-            || !edit.namesakes.is_empty()
-            || edit.created.len().max(root.operand_count()) > MOST_PARTS
-            || edit.values.len() != root.result_count()
-            || self.shares.iter().any(|&share| share != 1)
-            || !self.recipes.is_wanted(root)
-        {
-            return Ok(());
-        }
-        let (mut slots, mut conversions) = (Vec::from_iter(root.operands()), Vec::new());
-        for (position, operand) in root.operands().enumerate() {
-            match self.conversion(operand.ty())? {
-                Conversion::One(ty) if ty == operand.ty() => {}
-                Conversion::One(ty) => {
-                    slots.push(self.converter.converted(&mut self.rewriter, operand, ty)?);
-                    conversions.push((position, ty));
-                }
-                _ => return Ok(()),
+    #[inline(always)]
+    fn take(&mut self, step: &Step) -> Done {
+        let recipes = &mut self.recipes;
+        match *step {
+            Step::Build(ref stamp, ref operands, ref successors, first) => {
+                let op = self.rewriter.stamp(stamp, |n| recipes.value(operands[n]), |n| recipes.block(successors[n]))?;
+                recipes.put(first, op.results());
             }
-        }
-        if let Some((ops, results)) = self.steps(slots) {
-            if self.recipes.known.words() > KEPT_WORDS {
-                self.forget_recipes();
+            Step::Convert(source, ty, target) => {
+                let value = self.converted_to(self.recipes.value(source), ty)?;
+                self.recipes.put(target, [value].into_iter());
             }
-            self.recipes.known.insert(&self.recipes.key, self.recipes.all.len());
-            self.recipes.all.push(Recipe { conversions, ops, results, shares });
+            _ => self.take_structural(step)?,
         }
         Ok(())
     }
 
-    /// The ops and the results of the rewrite, if each value and block that they use has exactly one source.
-    fn steps(&mut self, mut slots: Vec<Value>) -> Option<Steps> {
-        fn only<T: PartialEq>(list: &[T], wanted: T) -> Option<usize> {
-            let position = list.iter().position(|own| *own == wanted);
-            position.filter(|_| position == list.iter().rposition(|own| *own == wanted))
+    #[inline(never)]
+    fn take_structural(&mut self, step: &Step) -> Done {
+        let Cx { recipes, rewriter, store, .. } = self;
+        match *step {
+            Step::Build(..) | Step::Convert(..) => unreachable!(),
+            Step::Cast(source, ty, target) => {
+                let value = self.cast_here(self.recipes.value(source), ty);
+                self.recipes.put(target, [value].into_iter());
+            }
+            Step::NewBlock(target) | Step::Split(target) => {
+                let block = if let Step::Split(_) = step { rewriter.split_block()? } else { rewriter.new_block()? };
+                recipes.blocks[usize::from(target)] = Some(rewriter.handles.of(block));
+            }
+            Step::Argument(block, ty, target) => {
+                let argument = rewriter.handles.block(recipes.block(block)).add_argument(ty, rewriter.edit.location);
+                recipes.put(target, [argument].into_iter());
+            }
+            Step::Resume(block) => rewriter.resume(rewriter.handles.block(recipes.block(block)))?,
+            Step::Inline(region, ref arguments, first) => {
+                let block = rewriter.root.region(region).and_then(|region| region.first()).expect("the key says so");
+                let arguments = Values::from_iter(arguments.iter().map(|&slot| recipes.value(slot)));
+                recipes.put(first, rewriter.inline(block, &arguments, &[], store)?.iter().copied());
+            }
         }
-        let (root, edit) = (self.rewriter.root, &self.rewriter.edit);
-        let (blocks, mut ops) = (Vec::from_iter(root.successors()), Vec::new());
-        for &op in &edit.created {
-            let sources =
-                op.operands().map(|value| only(&slots, value)).chain(op.successors().map(|block| only(&blocks, block)));
-            // SAFETY: ODS says that its properties are plain.
-            #[allow(unsafe_code)]
-            let stamp = self.selector.treatment(op).is_plain.then(|| unsafe { Stamp::of(op) });
-            ops.push((stamp.flatten()?, sources.collect::<Option<_>>()?));
-            slots.extend(op.results());
-        }
-        let results =
-            edit.values.iter().zip(root.results()).map(|(&value, old)| Some((only(&slots, value)?, old.ty())));
-        Some((ops, results.collect::<Option<_>>()?))
+        Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use mlir_sys as c;
 
-use super::bridge::{gather, meliorate_bounds};
+use super::bridge::{gather, meliorate_affine_parts, meliorate_bounds};
 use super::{AffineExpr, AffineMap, Context, FromC, ToC};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,32 +33,21 @@ impl AffineExpr {
         fn is_free_of_dims() -> bool = mlirAffineExprIsSymbolicOrConstant;
     }
 
+    #[inline]
     pub(crate) fn kind(self) -> ExprKind {
-        let raw = self.to_c();
-        // SAFETY: each accessor follows the test for its kind.
-        unsafe {
-            let binary = match () {
-                () if c::mlirAffineExprIsADim(raw) => {
-                    return ExprKind::Dim(c::mlirAffineDimExprGetPosition(raw) as usize);
-                }
-                () if c::mlirAffineExprIsASymbol(raw) => {
-                    return ExprKind::Symbol(c::mlirAffineSymbolExprGetPosition(raw) as usize);
-                }
-                () if c::mlirAffineExprIsAConstant(raw) => {
-                    return ExprKind::Number(c::mlirAffineConstantExprGetValue(raw));
-                }
-                () if c::mlirAffineExprIsAAdd(raw) => Binary::Plus,
-                () if c::mlirAffineExprIsAMul(raw) => Binary::Times,
-                () if c::mlirAffineExprIsAFloorDiv(raw) => Binary::FloorDiv,
-                () if c::mlirAffineExprIsACeilDiv(raw) => Binary::CeilDiv,
-                () => Binary::Mod,
-            };
-            ExprKind::Binary(
-                binary,
-                FromC::from_c(c::mlirAffineBinaryOpExprGetLHS(raw)),
-                FromC::from_c(c::mlirAffineBinaryOpExprGetRHS(raw)),
-            )
-        }
+        let (mut number, mut sides) = (0, [self; 2]);
+        // In the order of `AffineExprKind`.
+        let operator = match meliorate_affine_parts(self, &mut number, &mut sides) {
+            0 => Binary::Plus,
+            1 => Binary::Times,
+            2 => Binary::Mod,
+            3 => Binary::FloorDiv,
+            4 => Binary::CeilDiv,
+            5 => return ExprKind::Number(number),
+            6 => return ExprKind::Dim(number as usize),
+            _ => return ExprKind::Symbol(number as usize),
+        };
+        ExprKind::Binary(operator, sides[0], sides[1])
     }
 
     /// How many dimensions and symbols a map needs to hold this. It refuses a huge expression.

@@ -86,10 +86,6 @@ impl Block {
 }
 
 impl Value {
-    forward! {
-        fn location() -> Location = mlirValueGetLocation;
-    }
-
     #[inline]
     pub(crate) fn block(self) -> Option<Block> {
         self.definition().map_or_else(|| self.as_argument().map(|(block, _)| block), Op::block)

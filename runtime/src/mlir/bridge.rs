@@ -7,7 +7,7 @@ use mlir_sys::{MlirDialectRegistry, MlirOpPassManager, MlirPass, MlirRewriterBas
 
 use super::composites::Composite;
 use super::pass::PassInfo;
-use super::{AffineMap, Arithmetic, Attr, Block, Context, Ieee, Location, Op, Region, Trait, TraitId, Type, Value};
+use super::{AffineExpr, AffineMap, Arithmetic, Attr, Block, Context, Ieee, Location, Op, Region, Trait, TraitId, Type, Value};
 
 /// C++'s `ArrayRef` and `StringRef`.
 #[repr(C)]
@@ -121,6 +121,8 @@ pub enum Severity {
 
 unsafe extern "C" {
     pub safe fn meliorate_make(location: Location, description: &Description) -> Option<Op>;
+    pub safe fn meliorate_set_in_place(op: Op, settings: Slice<Setting>) -> bool;
+    pub safe fn meliorate_affine_parts(expression: AffineExpr, number: &mut i64, sides: &mut [AffineExpr; 2]) -> u32;
     pub safe fn meliorate_infer(op: Op, stand_in: Type, sink: Sink<Type>) -> bool;
     pub safe fn meliorate_repeats(fresh: Op, old: Op, created: Slice<Op>) -> bool;
     pub safe fn meliorate_instantiate(

@@ -1,14 +1,36 @@
 //! Contexts: parsing, diagnostics and threads.
 
+use std::cell::Cell;
 use std::ffi::{CString, c_void};
+use std::ptr::null_mut;
 use std::sync::Mutex;
-use std::thread::{self, ThreadId};
 
 use meliorate_tables::Scalar;
 use mlir_sys as c;
 
 use super::bridge::*;
 use super::{Attr, Context, FromC, Location, Name, ToC, TraitId, Type, printed};
+
+thread_local! {
+    static LISTENS_TO: Cell<Option<Context>> = const { Cell::new(None) };
+    /// During an attempt, its first error if it has had one.
+    static CAUGHT: Cell<Option<Option<String>>> = const { Cell::new(None) };
+}
+
+/// A handler that takes the diagnostics of attempts, and passes on all others.
+pub struct Listener {
+    context: Context,
+    handler: c::MlirDiagnosticHandlerID,
+    outer: Option<Context>,
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        LISTENS_TO.set(self.outer);
+        // SAFETY: the context is live, and has the handler.
+        unsafe { c::mlirContextDetachDiagnosticHandler(self.context.to_c(), self.handler) }
+    }
+}
 
 impl Context {
     forward!(fn nowhere() -> Location = mlirLocationUnknownGet;);
@@ -63,37 +85,27 @@ impl Context {
         stacker::maybe_grow(stack, stack, || self.attempt(parse))
     }
 
-    /// Runs a call that gives nothing when it fails, and takes its first error from the handlers.
+    /// Runs a call that gives nothing when it fails, and takes its first error from the handlers. It must not panic.
     pub(crate) fn attempt<T>(self, call: impl FnOnce() -> Option<T>) -> Result<T, String> {
-        struct Capture(ThreadId, Mutex<Option<String>>);
+        let _listener = (LISTENS_TO.get() != Some(self)).then(|| self.listen());
+        let outer = CAUGHT.replace(Some(None));
+        let (result, first) = (call(), CAUGHT.replace(outer));
+        result.ok_or_else(|| first.flatten().unwrap_or_else(|| "MLIR gives no reason".into()))
+    }
 
-        unsafe extern "C" fn handle(diagnostic: c::MlirDiagnostic, capture: *mut c_void) -> c::MlirLogicalResult {
-            // SAFETY: it is the capture below, which outlives the handler.
-            let Capture(thread, first) = unsafe { &*capture.cast::<Capture>() };
-            let is_ours = *thread == thread::current().id();
-            if is_ours && let Ok(mut first) = first.lock() {
-                // SAFETY: the diagnostic is live during this call.
-                first.get_or_insert_with(|| {
-                    printed(|append, text| unsafe { c::mlirDiagnosticPrint(diagnostic, append, text) })
-                });
-            }
-            c::MlirLogicalResult { value: is_ours.into() }
+    /// Makes the attempts of this thread cheap for a while, since each would attach a handler and take a lock.
+    pub(crate) fn listen(self) -> Listener {
+        unsafe extern "C" fn handle(diagnostic: c::MlirDiagnostic, _: *mut c_void) -> c::MlirLogicalResult {
+            // SAFETY: the diagnostic is live during this call.
+            let text = || printed(|append, text| unsafe { c::mlirDiagnosticPrint(diagnostic, append, text) });
+            let caught = CAUGHT.take().map(|first| first.or_else(|| Some(text())));
+            let value = caught.is_some().into();
+            CAUGHT.set(caught);
+            c::MlirLogicalResult { value }
         }
-
-        let capture = Capture(thread::current().id(), Mutex::new(None));
-        // SAFETY: the handler is detached before the capture goes, and the calls given here do not panic.
-        let result = unsafe {
-            let handler = c::mlirContextAttachDiagnosticHandler(
-                self.to_c(),
-                Some(handle),
-                (&raw const capture).cast_mut().cast(),
-                None,
-            );
-            let result = call();
-            c::mlirContextDetachDiagnosticHandler(self.to_c(), handler);
-            result
-        };
-        result.ok_or_else(|| capture.1.into_inner().ok().flatten().unwrap_or_else(|| "MLIR gives no reason".into()))
+        // SAFETY: the context is live, and the handler has no state.
+        let handler = unsafe { c::mlirContextAttachDiagnosticHandler(self.to_c(), Some(handle), null_mut(), None) };
+        Listener { context: self, handler, outer: LISTENS_TO.replace(Some(self)) }
     }
 
     /// How many threads work may be spread over. It is 1 under `--mlir-disable-threading`.

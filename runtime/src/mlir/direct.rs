@@ -230,6 +230,9 @@ impl Value {
     reads! {
         /// The use that was made last.
         fn newest_use(self) -> Option<Use> = mlirValueGetFirstUse { field(self.0, 0) }
+        fn location(self) -> Location = mlirValueGetLocation {
+            self.definition().map_or_else(|| field(self.0, 32), Op::location)
+        }
         fn ty(self) -> Type = mlirValueGetType {
             Type(NonNull::new_unchecked(field::<*mut c_void>(self.0, 8).map_addr(|address| address & !KIND_MASK)))
         }

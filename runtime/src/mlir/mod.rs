@@ -60,7 +60,7 @@ pub(crate) use self::moves::Graveyard;
 pub use self::numbers::{Arithmetic, Ieee};
 pub(crate) use self::op::{AttributeSlot, Owned, SegmentSlot, Symbols, TraitId, Traits};
 pub(crate) use self::pass::*;
-pub(crate) use self::stamps::{Pool, Stamp};
+pub(crate) use self::stamps::{Mould, Pool, Stamp};
 pub(crate) use self::traverse::*;
 pub(crate) use meliorate_tables::Trait;
 

@@ -22,14 +22,19 @@ impl TraitId {
 }
 
 /// Remembers traits that follow from an op's name, since MLIR goes through all of an op's to find one.
-#[derive(Default)]
-pub struct Traits([Cell<Option<(Name, u32, u32)>>; 32]);
+pub struct Traits([Cell<Option<(Name, u32, u32)>>; 128]);
+
+impl Default for Traits {
+    fn default() -> Traits {
+        Traits(std::array::from_fn(|_| Cell::new(None)))
+    }
+}
 
 impl Traits {
     #[inline]
     pub fn has(&self, op: Op, wanted: Trait) -> bool {
         let (name, bit) = (op.name(), 1 << wanted as u32);
-        let slot = &self.0[(name.identity().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59) as usize];
+        let slot = &self.0[(name.identity().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 57) as usize];
         let (_, known, mut held) = slot.get().filter(|own| own.0 == name).unwrap_or((name, 0, 0));
         if known & bit == 0 {
             held |= if op.has(wanted) { bit } else { 0 };
@@ -284,12 +289,12 @@ impl Owned {
         location.context().attempt(|| meliorate_make(location, description)).map(Owned)
     }
 
-    /// An op of a builtin name, which has no attributes.
+    /// An op that the context knows, with no attributes set.
     pub fn plain(name: &str, results: &[Type], regions: usize, location: Location) -> Owned {
         let (name, settings, results, operands) = (name.into(), [][..].into(), results.into(), [][..].into());
         Owned(
             meliorate_make(location, &Description { name, settings, original: None, results, operands, regions })
-                .expect("the op is builtin"),
+                .expect("the op is known"),
         )
     }
 

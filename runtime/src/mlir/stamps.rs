@@ -6,8 +6,9 @@
 use std::ffi::c_void;
 use std::ptr::{NonNull, null_mut};
 
+use super::bridge::{Setting, meliorate_set_in_place};
 use super::direct::{INLINE_RESULTS, KIND_MASK, RESULT_BYTES, field};
-use super::{Block, Location, Op, Place, Type, Value};
+use super::{Block, Location, Op, Owned, Place, Type, Value};
 
 unsafe extern "C" {
     safe fn malloc(bytes: usize) -> *mut c_void;
@@ -95,6 +96,9 @@ pub struct Stamp {
     results: usize,
     successors: usize,
     operands: usize,
+    /// Of the whole op.
+    bytes: usize,
+    has_operand_list: bool,
 }
 
 impl Stamp {
@@ -104,56 +108,103 @@ impl Stamp {
     ///
     /// The op's properties must be plain bytes.
     pub(crate) unsafe fn of(op: Op) -> Option<Stamp> {
-        let (results, successors, operands) = (op.result_count(), op.successor_count(), op.operand_count());
-        if !op.is_flat() {
+        // SAFETY: the caller's promise.
+        unsafe { Stamp::like(op, op.results().map(Value::ty), op.operand_count(), op.successor_count()) }
+    }
+
+    /// As [`Stamp::of`], for ops with other results and other numbers of operands and successors.
+    ///
+    /// # Safety
+    ///
+    /// As there.
+    pub(crate) unsafe fn like(
+        op: Op,
+        types: impl ExactSizeIterator<Item = Type> + DoubleEndedIterator,
+        operands: usize,
+        successors: usize,
+    ) -> Option<Stamp> {
+        let (results, [properties, end, _]) = (types.len(), op.offsets());
+        let has_operand_list = properties > 64;
+        if op.region_count() > 0 || results > INLINE_RESULTS || operands > 0 && !has_operand_list {
             return None;
         }
-        let own = 2 * results;
+        let mut words = Vec::with_capacity(2 * results + end / 8);
+        types.enumerate().rev().for_each(|(number, ty)| words.extend([0, ty.identity() | number as u64]));
         // SAFETY: these are the op's own bytes.
-        let read = |position: usize| unsafe { word(op.0.byte_sub(8 * own).byte_add(8 * position)) };
-        let mut words: Box<[u64]> = (0..own + op.offsets()[1] / 8).map(read).collect();
-        (0..results).for_each(|result| words[2 * result] = 0);
-        words[own + 4] |= u64::from(u32::MAX);
-        if op.offsets()[0] > 64 {
-            words[own + 8] = operands as u64 * (1 << 32 | 1);
+        words.extend((0..end / 8).map(|position| unsafe { word(op.0.byte_add(8 * position)) }));
+        let own = &mut words[2 * results..];
+        own[4] = (results as u64) << 32 | u64::from(u32::MAX);
+        own[5] = own[5] & !u64::from(u32::MAX) | successors as u64;
+        if has_operand_list {
+            own[8] = operands as u64 * (1 << 32 | 1);
         }
-        Some(Stamp { words, results, successors, operands })
+        let bytes = 8 * words.len() + size_of::<Link>() * (operands + successors);
+        Some(Stamp { words: words.into(), results, successors, operands, bytes, has_operand_list })
     }
 
-    pub fn operand_count(&self) -> usize {
-        self.operands
-    }
-
-    #[inline]
+    /// The functions give the operand and the successor at each position.
+    #[inline(always)]
     pub(crate) fn make(
         &self,
         location: Location,
-        operands: &[Value],
-        successors: &[Block],
+        operand: impl Fn(usize) -> Value,
+        successor: impl Fn(usize) -> Block,
         (block, before): Place,
         pool: &mut Pool,
     ) -> Op {
-        assert!(operands.len() == self.operands && successors.len() == self.successors);
-        let bytes = 8 * self.words.len() + size_of::<Link>() * (operands.len() + successors.len());
-        let memory = pool.shelf(bytes).and_then(Vec::pop).or_else(|| NonNull::new(malloc(bytes)));
+        let memory = pool.shelf(self.bytes).and_then(Vec::pop).or_else(|| NonNull::new(malloc(self.bytes)));
         let memory = memory.unwrap_or_else(|| std::process::abort());
         // SAFETY: there is room for the words and the links, and the handles are live.
         unsafe {
             memory.cast::<u64>().as_ptr().copy_from_nonoverlapping(self.words.as_ptr(), self.words.len());
             let op = Op(memory.byte_add(self.results * RESULT_BYTES));
-            let links = memory.byte_add(8 * self.words.len()).cast::<Link>().as_ptr();
-            let link = |position: usize, used: NonNull<c_void>| {
-                (*links.add(position)).owner = op.0.as_ptr();
-                attach(links.add(position), used);
+            let successors = memory.byte_add(8 * self.words.len()).cast::<Link>().as_ptr();
+            let operands = successors.add(self.successors);
+            let link = |link: *mut Link, used: NonNull<c_void>| {
+                (*link).owner = op.0.as_ptr();
+                attach(link, used);
             };
-            successors.iter().enumerate().for_each(|(position, block)| link(position, block.0));
-            operands.iter().enumerate().for_each(|(position, value)| link(successors.len() + position, value.0));
-            if op.offsets()[0] > 64 {
-                set(op.0, 72, links.add(successors.len()));
+            (0..self.successors).for_each(|position| link(successors.add(position), successor(position).0));
+            (0..self.operands).for_each(|position| link(operands.add(position), operand(position).0));
+            if self.has_operand_list {
+                set(op.0, 72, operands);
             }
             set(op.0, 24, location);
             op.link_into(block, before);
             op
+        }
+    }
+}
+
+/// An op with default properties, from which the stamps of all ops of its name are taken.
+pub struct Mould {
+    op: Owned,
+    defaults: Box<[u64]>,
+}
+
+impl Mould {
+    /// # Safety
+    ///
+    /// The op's properties must be plain bytes.
+    pub(crate) unsafe fn new(op: Owned) -> Mould {
+        Mould { defaults: op.0.property_words().collect(), op }
+    }
+
+    /// It is absent unless the properties take the settings as they are.
+    pub(crate) fn stamp(
+        &mut self,
+        settings: &[Setting],
+        results: &[Type],
+        operands: usize,
+        successors: usize,
+    ) -> Option<Stamp> {
+        let op = self.op.0;
+        // SAFETY: the properties are plain bytes, and these were its own.
+        unsafe {
+            let properties = op.0.byte_add(op.offsets()[0]).cast::<u64>().as_ptr();
+            properties.copy_from_nonoverlapping(self.defaults.as_ptr(), self.defaults.len());
+            meliorate_set_in_place(op, settings.into())
+                .then(|| Stamp::like(op, results.iter().copied(), operands, successors))?
         }
     }
 }
@@ -176,14 +227,12 @@ impl Op {
         self.region_count() == 0 && self.result_count() <= INLINE_RESULTS
     }
 
-    /// Adds words that are the same for two ops only if their names, attributes and properties are.
-    #[inline]
-    pub(crate) fn push_identity(self, key: &mut Vec<u64>) {
+    /// Words that are the same for two ops of one name only if their properties are.
+    #[inline(always)]
+    pub(crate) fn property_words(self) -> impl Iterator<Item = u64> {
         let [start, end, _] = self.offsets();
-        key.push(self.name().identity());
-        key.push(self.discardable_attributes().identity());
         // SAFETY: these are the op's own bytes.
-        (start..end).step_by(8).for_each(|offset| key.push(unsafe { word(self.0.byte_add(offset)) }));
+        (start / 8..end / 8).map(move |position| unsafe { word(self.0.byte_add(8 * position)) })
     }
 
     /// # Safety

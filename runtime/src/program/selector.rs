@@ -22,6 +22,8 @@ pub struct Treatment<'a> {
     pub is_plain: bool,
     /// Whether a rule for it may be replayed.
     pub has_local_rule: bool,
+    /// Whether all such rules use values again that others have built.
+    pub shares: bool,
     /// Whether it may have symbols or a data layout of its own.
     pub is_module: bool,
 }
@@ -50,6 +52,7 @@ impl<'a> Setup<'a> {
         let plan = self.stage.zip(id).and_then(|(stage, id)| stage.plans.iter().find(|(roots, _)| roots.contains(&id)));
         let may_match = |&rule: &RuleId| self.tables.rules[rule].roots.is_none_or(|roots| self.is_among(op, id, roots));
         let is_plain = id.is_some_and(|id| self.tables.ops[id.0].is_plain) || op.name() == self.cast_name;
+        let replayable = || self.replayable(plan.map_or(&[], |(_, plan)| plan.rules));
         Treatment {
             plan: plan.map(|(_, plan)| plan),
             id: id.map(|id| id.0 as u32),
@@ -60,7 +63,8 @@ impl<'a> Setup<'a> {
             }),
             is_haven: self.stage.is_some_and(|stage| stage.legal_within.iter().any(covers)),
             is_plain,
-            has_local_rule: is_plain && plan.is_some_and(|(_, plan)| self.replayable(plan.rules).next().is_some()),
+            has_local_rule: is_plain && replayable().next().is_some(),
+            shares: replayable().all(|rule| self.tables.rules[rule].locality.shares),
             is_module: op.has(Trait::DataLayout) || op.has(Trait::SymbolTable),
         }
     }

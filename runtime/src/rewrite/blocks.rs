@@ -59,7 +59,7 @@ impl Rewriter<'_> {
         let outer = self.spot();
         self.push_spot(Spot {
             place: (block, None),
-            is_isolated: outer.is_isolated || op.has(Trait::IsolatedFromAbove),
+            is_isolated: outer.is_isolated || self.has(op, Trait::IsolatedFromAbove),
             ..outer
         });
         Ok(self.adopt(block))
@@ -70,7 +70,7 @@ impl Rewriter<'_> {
         self.widen(Reach::Regions);
         let (is_near, structure) = (self.spot().is_near, self.edit.structure());
         structure.blocks.push(block);
-        structure.near.extend(is_near.then_some(block));
+        is_near.then(|| structure.near.insert(block));
         block
     }
 
@@ -112,7 +112,7 @@ impl Rewriter<'_> {
         for old in self.live_arguments(block) {
             self.edit.structure().ghosts.push((old, head.add_argument(old.ty(), old.location())));
         }
-        if self.edit.structure().near.remove(&block) {
+        if self.edit.structure().near.remove(block) {
             self.edit.structure.near.insert(head);
         }
         self.handles.trade(block, head);

@@ -74,7 +74,7 @@ impl Rewriter<'_> {
     /// Erases an op when the rule ends.
     pub fn doom(&mut self, op: Op) -> Done {
         op.block().map_or(Ok(()), |block| self.look_at(block, Reach::Regions))?;
-        let is_beside = op.block().is_some_and(|block| self.edit.structure.near.contains(&block)) && op != self.root;
+        let is_beside = op.block().is_some_and(|block| self.edit.structure.near.contains(block)) && op != self.root;
         if op.block().is_none() || !is_beside && self.root.is_within(op) || op == self.setup.anchor {
             return fault(format_args!("it cannot erase '{}', which is or holds the root", op.name()));
         }
@@ -139,7 +139,7 @@ impl Rewriter<'_> {
         drop(declarations);
         self.sharing.leave_block();
         if !self.edit.unverified.is_empty() {
-            self.prototypes = Default::default();
+            self.forget_prototypes();
         }
         self.driver = driver;
         self.start();

@@ -5,24 +5,26 @@ mod emit;
 mod erasing;
 mod moves;
 mod places;
+mod prototypes;
 mod sharing;
 pub mod symbols;
 mod vetting;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use self::blocks::Handles;
-use self::emit::Prototypes;
-pub use self::emit::push_recipe_key;
 use self::moves::Pending;
 pub use self::places::Reach;
 use self::places::Spot;
+pub use self::prototypes::Prototype;
+use self::prototypes::Prototypes;
 use self::sharing::Sharing;
 use self::symbols::Symbols;
 pub use self::vetting::reaches_a_cycle;
 use crate::mlir::{Block, Graveyard, Location, Op, PatternRewriter, Pool, Traits, Use, Value};
 use crate::program::Setup;
+use crate::value::LazySet;
 
 pub struct Rewriter<'a> {
     setup: &'a Setup<'a>,
@@ -66,8 +68,6 @@ pub struct Edit {
     pub values: Vec<Value>,
     /// The newest use of each result of the root before the rule built, which tells if it adds one.
     uses: SmallVec<[Option<Use>; 2]>,
-    /// Whether the rule has only built ops before its root. It is set when the rule has ended.
-    pub is_plain: bool,
     /// Whether `structure` may hold anything.
     has_structure: bool,
     structure: Structure,
@@ -82,7 +82,7 @@ struct Structure {
     /// The blocks that were made or cut.
     blocks: Vec<Block>,
     /// The blocks in which all that the root sees is seen.
-    near: FxHashSet<Block>,
+    near: LazySet<Block>,
     /// Whether it has built in a region of its root, which must then stay.
     is_inside_root: bool,
     /// Whether it has changed ops that it did not make.
@@ -90,8 +90,10 @@ struct Structure {
     /// Whether it has taken the content of its root, which must then go.
     has_emptied_root: bool,
     /// The blocks of the root that a move has claimed, and the moves that are still to be made.
-    claimed: FxHashSet<Block>,
+    claimed: LazySet<Block>,
     pending: Vec<Pending>,
+    /// Whether it has copied the ops of a block.
+    has_copied: bool,
     /// The copy of each value whose move became a copy.
     renamed: FxHashMap<Value, Value>,
     /// Block arguments that stay for the rule's sake, each with what takes its place.
@@ -117,7 +119,6 @@ impl<'a> Rewriter<'a> {
             unverified,
             values,
             uses,
-            is_plain: true,
             has_structure,
             structure,
         };
@@ -144,7 +145,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Turns to an op, for a rule to match.
-    #[inline]
+    #[inline(always)]
     pub fn begin(&mut self, root: Op) {
         (self.root, self.reach) = (root, Reach::Operands);
         self.handles.reset();
@@ -172,10 +173,10 @@ impl<'a> Rewriter<'a> {
 impl Structure {
     /// It keeps its room, unless a large rewrite has made that slow to clear.
     fn clear(&mut self) {
-        if self.near.capacity() + self.claimed.capacity() + self.renamed.capacity() > 256 {
+        if self.renamed.capacity() > 256 {
             *self = Structure::default();
         }
-        (self.is_inside_root, self.has_moved, self.has_emptied_root) = Default::default();
+        (self.is_inside_root, self.has_moved, self.has_emptied_root, self.has_copied) = Default::default();
         self.outer.clear();
         self.locations.clear();
         self.blocks.clear();

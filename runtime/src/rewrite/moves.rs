@@ -46,7 +46,8 @@ fn require_fit(name: &str, block: Block, arguments: &[Value], more: &[(Value, Va
 }
 
 impl Rewriter<'_> {
-    fn terminator(&self, block: Block) -> Option<Op> {
+    #[inline]
+    pub fn terminator(&self, block: Block) -> Option<Op> {
         block.last().filter(|&op| {
             self.has(op, Trait::Terminator) || op.result_count() == 0 && self.has(op, Trait::Unregistered)
         })
@@ -54,14 +55,14 @@ impl Rewriter<'_> {
 
     /// Claims blocks of the root for a move to the current place, if that is sure to be right.
     fn claim(&mut self, blocks: impl Iterator<Item = Block> + Clone, is_isolated: bool) -> bool {
-        let (spot, structure) = (self.spot(), &self.edit.structure);
+        let (spot, structure) = (self.spot(), &mut self.edit.structure);
         let is_free = self.may_move
             && spot.is_near
             && !structure.is_inside_root
-            && blocks.clone().all(|block| !structure.claimed.contains(&block));
+            && blocks.clone().all(|block| !structure.claimed.contains(block));
         let is_claimed = is_free && self.has(self.root, Trait::IsolatedFromAbove) == (spot.is_isolated || is_isolated);
         if is_claimed {
-            self.edit.structure().claimed.extend(blocks);
+            blocks.for_each(|block| self.edit.structure().claimed.insert(block));
             self.edit.impure += 1;
         }
         is_claimed
@@ -87,15 +88,15 @@ impl Rewriter<'_> {
     pub fn inline(
         &mut self,
         block: Block,
-        arguments: Values,
+        arguments: &[Value],
         replaced: &[(Value, Value)],
         store: &mut Store,
     ) -> Done<Values> {
         block.parent().map_or(Ok(()), |parent| self.look_through(parent))?;
-        if self.edit.structure.has_emptied_root && self.edit.structure.claimed.contains(&block) {
+        if self.edit.structure.has_emptied_root && self.edit.structure.claimed.contains(block) {
             self.require_intact(block.parent())?;
         }
-        require_fit("inline", block, &arguments, replaced)?;
+        require_fit("inline", block, arguments, replaced)?;
         let is_only = block.region().first() == Some(block) && block.next().is_none();
         let is_whole = block.parent() == Some(self.root) && is_only && replaced.is_empty();
         let (before, results) = (self.edit.created.len(), self.terminator(block).into_iter().flat_map(Op::operands));
@@ -105,16 +106,22 @@ impl Rewriter<'_> {
             let (results, anchor) =
                 (results.map(given).collect(), self.cast(&[], &[], self.edit.location, self.place()));
             store.spend(16 * arguments.len())?;
-            self.edit.structure.pending.push(Pending { anchor, block: Some((block, arguments)) });
+            self.edit.structure.pending.push(Pending { anchor, block: Some((block, arguments.into())) });
             return Ok(results);
         }
         if self.place().0.holders().any(|holder| holder.block() == Some(block)) {
             return fault("`inline` copies a block into itself");
         }
-        let mut mapping = Mapping::from_iter(block.arguments().zip(arguments).chain(replaced.iter().copied()));
+        self.edit.structure().has_copied = true;
+        let mut mapping = Mapping::from_iter(block.arguments().zip(arguments.iter().copied()).chain(replaced.iter().copied()));
         self.copy_ops(block, &mut mapping, self.place())?;
         store.spend(16 * (self.edit.created.len() - before + mapping.len()))?;
         Ok(results.map(|value| mapped(value, &mapping)).collect())
+    }
+
+    /// Whether no block that the rule has inlined is copied.
+    pub fn has_only_promised(&self) -> bool {
+        !self.edit.structure.has_copied
     }
 
     /// Copies the ops of a block whose results `mapping` lacks, and adds those.
@@ -165,7 +172,7 @@ impl Rewriter<'_> {
     }
 
     /// Gives a new op the regions of the one that it is like.
-    pub(super) fn adopt_regions(&mut self, original: Op, op: Op, store: &mut Store) -> Done {
+    pub fn adopt_regions(&mut self, original: Op, op: Op, store: &mut Store) -> Done {
         self.look_through(original)?;
         self.require_intact(Some(original))?;
         if original == self.root
@@ -241,7 +248,7 @@ impl Rewriter<'_> {
         let holder = (!is_moved).then(|| Owned::plain("builtin.module", &[], 1, self.edit.location));
         let mut region = original.region();
         if let Some(copy) = holder.as_ref().and_then(|holder| holder.0.region(0)) {
-            if self.edit.structure.claimed.contains(&original) {
+            if self.edit.structure.claimed.contains(original) {
                 self.require_intact(original.parent())?;
             }
             copy.copy_from(std::mem::replace(&mut region, copy));
@@ -324,6 +331,7 @@ impl Rewriter<'_> {
         let mut all = std::mem::take(&mut self.edit.structure.pending);
         all.reverse();
         while let Some(Pending { anchor, block }) = all.pop() {
+            self.edit.structure.has_copied = true;
             let (Some((block, arguments)), Some(target)) = (block, anchor.block()) else {
                 anchor.copy_regions_from(self.root);
                 self.add_copied_content(anchor)?;

@@ -116,7 +116,7 @@ impl Rewriter<'_> {
         }
         let is_beside = |other: Block| other.region() == block.region();
         if is_beside(spot.place.0) {
-            return Ok(Spot { place, is_near: self.edit.structure.near.contains(&block), ..spot });
+            return Ok(Spot { place, is_near: self.edit.structure.near.contains(block), ..spot });
         }
         if !root.block().is_some_and(is_beside) {
             block.parent().map_or(Ok(()), |parent| self.look_into(parent))?;

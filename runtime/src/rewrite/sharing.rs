@@ -1,11 +1,9 @@
 //! The values that `shared` functions have built in the current block, for later rules to use again.
 
-use rustc_hash::FxHashSet;
-
 use super::Rewriter;
 use crate::mlir::{Block, Op, Value};
-use crate::value::Val;
-use crate::value::keys::{Keyed, set_call_key};
+use crate::value::keys::Keyed;
+use crate::value::{LazySet, Val};
 
 /// A call with longer arguments is not shared.
 const KEY_WORDS: usize = 64;
@@ -21,8 +19,7 @@ pub struct Sharing {
     block: Option<Block>,
     results: Keyed<Value>,
     /// The values among the arguments and the results.
-    mentioned: FxHashSet<Value>,
-    key: Vec<u64>,
+    mentioned: LazySet<Value>,
 }
 
 impl Sharing {
@@ -41,8 +38,8 @@ impl Sharing {
     /// MLIR will give the addresses of an erased op to other objects.
     #[inline]
     pub(super) fn forget(&mut self, op: Op) {
-        if self.results.words() > 0
-            && (op.region_count() > 0 || op.results().any(|result| self.mentioned.contains(&result)))
+        if !self.mentioned.is_empty()
+            && (op.region_count() > 0 || op.results().any(|result| self.mentioned.contains(result)))
         {
             self.clear();
         }
@@ -51,7 +48,7 @@ impl Sharing {
     fn mention(&mut self, arguments: &[Val]) {
         for &argument in arguments {
             match argument {
-                Val::Value(value) => _ = self.mentioned.insert(value),
+                Val::Value(value) => self.mentioned.insert(value),
                 Val::List(list) => self.mention(list.items()),
                 _ => {}
             }
@@ -72,19 +69,18 @@ impl Rewriter<'_> {
 
     #[inline]
     pub fn shared(&mut self, function: usize, arguments: &[Val]) -> Option<Value> {
-        let sharing = &mut self.sharing;
-        set_call_key(&mut sharing.key, function, arguments, KEY_WORDS)
-            .then(|| sharing.results.get(&sharing.key).copied())?
+        let results = &mut self.sharing.results;
+        results.call(function, arguments, KEY_WORDS).and_then(|key| *results.at(key))
     }
 
     /// Keeps a result that was built in a block, if building still goes on there.
     pub fn share(&mut self, block: Block, function: usize, arguments: &[Val], result: Value) {
         let is_there = self.sharing.block == Some(block) && self.block_before_root() == Some(block);
         let sharing = &mut self.sharing;
-        if is_there && set_call_key(&mut sharing.key, function, arguments, KEY_WORDS) {
-            sharing.results.insert(&sharing.key, result);
+        if is_there && let Some(key) = sharing.results.call(function, arguments, KEY_WORDS) {
+            *sharing.results.at(key) = Some(result);
             sharing.mention(arguments);
-            sharing.mention(&[Val::Value(result)]);
+            sharing.mentioned.insert(result);
         }
     }
 }

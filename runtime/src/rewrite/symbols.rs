@@ -152,7 +152,7 @@ pub fn insert(declarations: impl IntoIterator<Item = Declaration>) {
 
 impl Rewriter<'_> {
     fn nearest_table(&self) -> Option<Op> {
-        self.root.parent()?.ancestors().find(|op| op.has(Trait::SymbolTable))
+        self.root.parent()?.ancestors().find(|&op| self.has(op, Trait::SymbolTable))
     }
 
     /// The symbol table around the root, which is kept true from now on.

@@ -50,7 +50,6 @@ impl Rewriter<'_> {
     /// Does what waited for the end of the rule, and verifies the new ops. `forget` sees each argument that goes.
     #[inline]
     pub fn settle(&mut self, is_replaced: bool, forget: impl FnMut(Value)) -> Done {
-        self.edit.is_plain = !self.edit.has_structure;
         if self.edit.has_structure {
             self.settle_pending(is_replaced)?;
             self.lay_ghosts(forget);
@@ -114,7 +113,7 @@ impl Rewriter<'_> {
             return Ok(());
         }
         let is_structural =
-            |op: &&Op| (op.region_count() > 0 || op.has(Trait::Terminator)) && !structure.unfinished.contains(op);
+            |op: &&Op| (op.region_count() > 0 || self.has(**op, Trait::Terminator)) && !structure.unfinished.contains(op);
         let new: FxHashSet<Op> =
             self.edit.unverified.iter().chain(self.edit.created.iter().filter(is_structural)).copied().collect();
         let ops = self.edit.created.iter().filter(|op| new.contains(op) && op.block().is_some());
@@ -125,7 +124,7 @@ impl Rewriter<'_> {
             return Ok(());
         };
         // Its prototype must not pass for verified.
-        self.prototypes = Default::default();
+        self.forget_prototypes();
         cannot_build(&op.name().to_string(), &message)
     }
 }

@@ -1,90 +1,146 @@
-//! Tables keyed by values of the language.
+//! Tables keyed by runs of words, as trees with one word on each edge.
+//!
+//! A key is never put together, hashed or compared. Most nodes have one edge, and the others know which they took last.
 
-use std::ops::Range;
-
-use hashbrown::HashTable;
+use rustc_hash::FxHashMap;
 
 use super::Val;
 
-/// Makes `key` stand for a call. It is false if that takes too many words.
-#[inline]
-pub fn set_call_key(key: &mut Vec<u64>, function: usize, arguments: &[Val], most_words: usize) -> bool {
-    key.clear();
-    key.push(function as u64);
-    arguments.iter().all(|&argument| push_key(key, argument, most_words))
+/// The words so far, in one table and until that is cleared.
+#[derive(Clone, Copy, Default, Eq, Hash, PartialEq)]
+pub struct Key(u32);
+
+const NOWHERE: Key = Key(0);
+
+#[derive(Clone, Copy)]
+struct Node<T> {
+    /// The edge that was taken last.
+    word: u64,
+    next: Key,
+    /// Whether all its edges are in `forks`.
+    is_fork: bool,
+    value: Option<T>,
 }
 
-/// Adds words that stand for exactly this value. It gives up, and is false, once the key is too long.
-#[inline(always)]
-pub fn push_key(key: &mut Vec<u64>, value: Val, most_words: usize) -> bool {
-    // An address is never as small as a tag, so it needs none.
-    let [tag, word] = value.words();
-    match value {
-        Val::None | Val::Keep | Val::False | Val::True => key.push(tag),
-        Val::Int(_) | Val::Float(_) => (key.push(tag), key.push(word)).0,
-        Val::List(_) | Val::Str(_) | Val::Big(_) => {
-            key.push(word << 8 | tag | 1 << 63);
-            return word == 0 || push_content(key, value, most_words);
-        }
-        _ => key.push(word),
-    }
-    true
-}
-
-fn push_content(key: &mut Vec<u64>, value: Val, most_words: usize) -> bool {
-    match value {
-        Val::Str(text) | Val::Big(text) if key.len() + text.items().len() / 8 <= most_words => {
-            key.extend(
-                text.items().chunks(8).map(|bytes| bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte))),
-            );
-            true
-        }
-        Val::List(list) => list.items().iter().all(|&item| key.len() <= most_words && push_key(key, item, most_words)),
-        _ => false,
-    }
-}
-
-/// A hash table whose keys are runs of words.
+/// A key that is asked for is added, without a value.
 pub struct Keyed<T> {
-    entries: HashTable<(Range<usize>, T)>,
-    words: Vec<u64>,
+    nodes: Vec<Node<T>>,
+    starts: Vec<Key>,
+    forks: FxHashMap<(Key, u64), Key>,
 }
 
-impl<T> Default for Keyed<T> {
+impl<T: Copy> Default for Keyed<T> {
     fn default() -> Self {
-        Keyed { entries: HashTable::new(), words: Vec::new() }
+        Keyed { nodes: vec![Self::LEAF], starts: Vec::new(), forks: FxHashMap::default() }
     }
 }
 
-/// Keys are addresses and small numbers, which one multiplication at the end spreads well enough.
-#[inline]
-pub fn hash(key: &[u64]) -> u64 {
-    let folded = key.iter().fold(0_u64, |folded, &word| folded.rotate_left(23).wrapping_add(word));
-    let product = u128::from(folded) * 0x9e37_79b9_7f4a_7c15;
-    product as u64 ^ (product >> 64) as u64
+/// What a word stands for, in its low bits. Those of an address are zero.
+#[derive(Clone, Copy)]
+enum Tag {
+    Kind = 1,
+    Number,
+    Length,
 }
 
-impl<T> Keyed<T> {
+#[inline(always)]
+fn tagged(number: u64, tag: Tag) -> u64 {
+    number << 2 | tag as u64
+}
+
+impl<T: Copy> Keyed<T> {
+    const LEAF: Node<T> = Node { word: 0, next: NOWHERE, is_fork: false, value: None };
+
+    /// The key that starts with a small number, such as the index of a function.
+    #[inline(always)]
+    pub fn start(&mut self, index: usize) -> Key {
+        self.starts.get(index).copied().filter(|&key| key != NOWHERE).unwrap_or_else(|| self.add_start(index))
+    }
+
+    #[inline(never)]
+    fn add_start(&mut self, index: usize) -> Key {
+        self.starts.resize(self.starts.len().max(index + 1), NOWHERE);
+        self.starts[index] = Key(self.nodes.len() as u32);
+        self.nodes.push(Self::LEAF);
+        self.starts[index]
+    }
+
+    #[inline(always)]
+    pub fn word(&mut self, key: Key, word: u64) -> Key {
+        let node = &self.nodes[key.0 as usize];
+        if node.word == word && node.next != NOWHERE { node.next } else { self.turn(key, word) }
+    }
+
+    #[inline(never)]
+    fn turn(&mut self, key: Key, word: u64) -> Key {
+        let (new, node) = (Key(self.nodes.len() as u32), &mut self.nodes[key.0 as usize]);
+        let mut next = new;
+        if node.next != NOWHERE {
+            if !std::mem::replace(&mut node.is_fork, true) {
+                self.forks.insert((key, node.word), node.next);
+            }
+            next = *self.forks.entry((key, word)).or_insert(new);
+        }
+        (node.word, node.next) = (word, next);
+        if next == new {
+            self.nodes.push(Self::LEAF);
+        }
+        next
+    }
+
+    /// Adds a word that no address is.
+    #[inline(always)]
+    pub fn length(&mut self, key: Key, length: usize) -> Key {
+        self.word(key, tagged(length as u64, Tag::Length))
+    }
+
+    /// Adds words that stand for exactly this value. It gives up once its lists and strings have used up the room.
+    #[inline(always)]
+    pub fn value(&mut self, key: Key, value: Val, room: &mut usize) -> Option<Key> {
+        let word = match (value, value.address()) {
+            (_, Some(address)) => address,
+            (Val::Int(number), _) if number << 2 >> 2 == number => tagged(number as u64, Tag::Number),
+            (Val::None | Val::Keep | Val::False | Val::True, _) => tagged(value.words()[0], Tag::Kind),
+            _ => return self.long_value(key, value, room),
+        };
+        Some(self.word(key, word))
+    }
+
+    #[inline(never)]
+    fn long_value(&mut self, key: Key, value: Val, room: &mut usize) -> Option<Key> {
+        if let Val::List(list) = value {
+            *room = room.checked_sub(list.items().len())?;
+            let key = self.length(key, list.items().len());
+            return list.items().iter().try_fold(key, |key, &item| self.value(key, item, room));
+        }
+        let [kind, word] = value.words();
+        let bytes = if let Val::Str(text) | Val::Big(text) = value { text.items() } else { &[] };
+        *room = room.checked_sub(bytes.len() / 8)?;
+        let chunks = bytes.chunks(8).map(|chunk| chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+        Some([tagged(kind, Tag::Kind), word].into_iter().chain(chunks).fold(key, |key, word| self.word(key, word)))
+    }
+
+    /// The key of a call, unless its lists and strings are longer than `room`.
     #[inline]
-    pub fn get(&self, key: &[u64]) -> Option<&T> {
-        // Keys are a few words, for which a loop is faster than a call of `memcmp`.
-        let is_same = |own: &[u64]| own.len() == key.len() && own.iter().zip(key).all(|(own, word)| own == word);
-        self.entries.find(hash(key), |(range, _)| is_same(&self.words[range.clone()])).map(|(_, value)| value)
+    pub fn call(&mut self, function: usize, arguments: &[Val], mut room: usize) -> Option<Key> {
+        let start = self.start(function);
+        arguments.iter().try_fold(start, |key, &argument| self.value(key, argument, &mut room))
     }
 
-    /// Adds an entry whose key the table lacks.
-    pub fn insert(&mut self, key: &[u64], value: T) {
-        let range = self.words.len()..self.words.len() + key.len();
-        self.words.extend_from_slice(key);
-        self.entries.insert_unique(hash(key), (range, value), |(range, _)| hash(&self.words[range.clone()]));
+    #[inline(always)]
+    pub fn at(&mut self, key: Key) -> &mut Option<T> {
+        &mut self.nodes[key.0 as usize].value
     }
 
     pub fn clear(&mut self) {
-        self.entries.clear();
-        self.words.clear();
+        self.nodes.truncate(1);
+        self.starts.fill(NOWHERE);
+        self.forks.clear();
     }
 
+    /// How many words it holds.
+    #[inline]
     pub fn words(&self) -> usize {
-        self.words.len()
+        self.nodes.len() - 1
     }
 }

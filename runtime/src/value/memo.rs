@@ -1,6 +1,6 @@
 //! The remembered results of functions.
 
-use super::keys::{Keyed, set_call_key};
+use super::keys::Keyed;
 use super::{Store, Val};
 use crate::mlir::Heap;
 
@@ -11,7 +11,6 @@ pub struct Memo {
     results: Keyed<Val>,
     /// The results of functions that take nothing.
     constants: Vec<Option<Val>>,
-    key: Vec<u64>,
     /// How many items the results hold.
     items: usize,
     /// How many of those are in `heap`, which holds all but the constants.
@@ -24,10 +23,10 @@ pub struct Memo {
 /// A call with longer arguments is not worth remembering, and would rarely come again.
 const KEY_WORDS: usize = 128;
 const RESULT_ITEMS: usize = 1024;
-/// Past this many words of keys and items of results, nothing more is remembered.
-const MEMO_SIZE: usize = 1 << 22;
-/// Past this many, all is forgotten after the function.
-const KEPT_SIZE: usize = 1 << 16;
+/// Past this many items of results, nothing more is remembered. Past as many words of keys, they are forgotten.
+const MEMO_SIZE: usize = 1 << 21;
+/// Past this many of both, all is forgotten after the function.
+const KEPT_SIZE: usize = 1 << 15;
 /// After this many misses, a function's calls with lists are not remembered, for fifteen times as many.
 const TRIAL: usize = 64;
 
@@ -37,7 +36,6 @@ impl Default for Memo {
             recent: Box::new([([0; 3], Val::None); RECENT]),
             results: Keyed::default(),
             constants: Vec::new(),
-            key: Vec::new(),
             items: 0,
             passing_items: 0,
             heap: Heap::default(),
@@ -53,7 +51,7 @@ const RECENT: usize = 512;
 
 #[inline(always)]
 fn short_key(function: usize, arguments: &[Val]) -> Option<(usize, ShortKey)> {
-    let scalar = |value: Val| (!matches!(value, Val::List(_) | Val::Str(_) | Val::Big(_))).then(|| value.words());
+    let scalar = |value: Val| is_scalar(value).then(|| value.words());
     let ([first_tag, first], [second_tag, second]) = match *arguments {
         [] => ([0, 0], [0, 0]),
         [one] => (scalar(one)?, [0, 0]),
@@ -88,10 +86,8 @@ impl Store {
                 return;
             }
         }
-        if set_call_key(&mut self.memo.key, function, arguments, KEY_WORDS)
-            && let Some(result) = self.preserve(result, RESULT_ITEMS, false)
-        {
-            self.memo.results.insert(&self.memo.key, result);
+        if let Some(key) = self.memo.results.call(function, arguments, KEY_WORDS) {
+            *self.memo.results.at(key) = self.preserve(result, RESULT_ITEMS, false);
         }
     }
 
@@ -118,13 +114,13 @@ impl Store {
 
     pub fn set_constant(&mut self, slot: usize, value: Val) {
         self.memo.constants.resize(self.memo.constants.len().max(slot + 1), None);
-        self.memo.constants[slot] = self.preserve(value, MEMO_SIZE / 4, true);
+        self.memo.constants[slot] = self.preserve(value, MEMO_SIZE / 2, true);
     }
 
     /// A copy that outlives the rule, if the value has no more than that many items and there is room.
     fn preserve(&mut self, value: Val, most_items: usize, is_constant: bool) -> Option<Val> {
         let mut room = most_items;
-        (self.memo.results.words() + self.memo.items < MEMO_SIZE && fits(value, &mut room, 0)).then(|| {
+        (self.memo.items < MEMO_SIZE && fits(value, &mut room, 0)).then(|| {
             self.memo.items += most_items - room;
             self.memo.passing_items += if is_constant { 0 } else { most_items - room };
             copy(value, if is_constant { &self.lasting } else { &self.memo.heap })
@@ -139,14 +135,21 @@ impl Memo {
         if misses.as_ref().is_some_and(|misses| **misses > TRIAL) {
             return None;
         }
-        let result =
-            *set_call_key(&mut self.key, function, arguments, KEY_WORDS).then(|| self.results.get(&self.key))??;
+        if self.results.words() > MEMO_SIZE {
+            self.results.clear();
+        }
+        let result = self.results.call(function, arguments, KEY_WORDS).and_then(|key| *self.results.at(key))?;
         misses.into_iter().for_each(|misses| *misses = misses.saturating_sub(1));
         if let Some((slot, key)) = short {
             self.recent[slot] = (key, result);
         }
         Some(result)
     }
+}
+
+#[inline]
+fn is_scalar(value: Val) -> bool {
+    !matches!(value, Val::List(_) | Val::Str(_) | Val::Big(_))
 }
 
 fn fits(value: Val, room: &mut usize, depth: usize) -> bool {
@@ -157,14 +160,14 @@ fn fits(value: Val, room: &mut usize, depth: usize) -> bool {
     };
     let Some(left) = room.checked_sub(size).filter(|_| depth < 16) else { return false };
     *room = left;
-    !matches!(value, Val::List(list) if !list.items().iter().all(|&item| fits(item, room, depth + 1)))
+    !matches!(value, Val::List(list) if !list.items().iter().all(|&item| is_scalar(item) || fits(item, room, depth + 1)))
 }
 
 fn copy(value: Val, heap: &Heap) -> Val {
     match value {
         Val::Str(text) => Val::Str(heap.run(text.items().iter().copied())),
         Val::Big(bytes) => Val::Big(heap.run(bytes.items().iter().copied())),
-        Val::List(list) => Val::List(heap.run(list.items().iter().map(|&item| copy(item, heap)))),
+        Val::List(list) => Val::List(heap.run(list.items().iter().map(|&item| if is_scalar(item) { item } else { copy(item, heap) }))),
         _ => value,
     }
 }

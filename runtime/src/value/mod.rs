@@ -5,6 +5,7 @@ mod int;
 pub mod keys;
 pub mod limits;
 mod memo;
+mod sets;
 mod stop;
 mod store;
 mod text;
@@ -12,6 +13,7 @@ mod val;
 
 pub use self::data::{Data, List, Map};
 pub use self::int::Int;
+pub use self::sets::LazySet;
 pub use self::stop::{Done, Stop, fault, or_fault};
 pub use self::store::Store;
 pub use self::text::describe;

@@ -81,6 +81,16 @@ impl Val {
         }
     }
 
+    /// Where an object of MLIR's is.
+    #[inline(always)]
+    pub(crate) fn address(self) -> Option<u64> {
+        let is_object = matches!(
+            self,
+            Val::Type(_) | Val::Attr(_) | Val::Location(_) | Val::Map(_) | Val::Expr(_) | Val::Value(_) | Val::Op(_) | Val::Block(_)
+        );
+        is_object.then(|| self.words()[1])
+    }
+
     /// A tag and a word that are equal exactly for the same value. One that is in a heap gives its length.
     #[inline]
     pub(crate) fn words(self) -> [u64; 2] {

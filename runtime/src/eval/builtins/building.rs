@@ -3,7 +3,9 @@
 use meliorate_tables::Driver;
 
 use super::*;
-use crate::mlir::Severity;
+use crate::convert::Values;
+use crate::eval::recording::Deed;
+use crate::mlir::{Block, Severity};
 use crate::rewrite::Reach;
 
 /// `retype` plans for ops that stay where they are until it ends.
@@ -18,13 +20,15 @@ pub fn enter_region(op: Op, position: Int, cx: &mut Cx) -> Done<Handle> {
 
 pub fn add_argument(block: Handle, ty: Type, cx: &mut Cx) -> Done<Value> {
     cx.store.spend(8)?;
-    Ok(cx.rewriter.handles.block(block).add_argument(ty, cx.rewriter.edit.location))
+    let argument = cx.rewriter.handles.block(block).add_argument(ty, cx.rewriter.edit.location);
+    cx.record(|| Deed::Argument(block, argument));
+    Ok(argument)
 }
 
 pub fn add_arguments(block: Handle, types: List<Type>, cx: &mut Cx) -> Done<List<Value>> {
-    cx.store.spend(8 * types.len())?;
-    let (block, location) = (cx.rewriter.handles.block(block), cx.rewriter.edit.location);
-    cx.store.list(types.iter().map(|ty| block.add_argument(ty, location)))
+    let start = cx.store.collected.len();
+    types.iter().try_for_each(|ty| collect(add_argument(block, ty, cx)?, cx))?;
+    Ok(cx.store.take_collected(start))
 }
 
 pub fn is_terminated(cx: &mut Cx) -> Done<bool> {
@@ -59,20 +63,24 @@ pub fn here(cx: &mut Cx) -> Done<Handle> {
     Ok(cx.rewriter.handles.of(cx.rewriter.place().0))
 }
 
-fn with_arguments(block: crate::mlir::Block, types: List<Type>, cx: &mut Cx) -> Done<Handle> {
+#[inline]
+fn with_arguments(block: Block, deed: fn(Handle) -> Deed<'static>, types: List<Type>, cx: &mut Cx) -> Done<Handle> {
     let handle = cx.rewriter.handles.of(block);
-    cx.store.spend(64).and_then(|()| add_arguments(handle, types, cx)).map(|_| handle)
+    cx.record(|| deed(handle));
+    cx.store.spend(64)?;
+    types.iter().try_for_each(|ty| add_argument(handle, ty, cx).map(drop)).map(|()| handle)
 }
 
 pub fn new_block(types: List<Type>, cx: &mut Cx) -> Done<Handle> {
-    with_arguments(cx.rewriter.new_block()?, types, cx)
+    with_arguments(cx.rewriter.new_block()?, Deed::NewBlock, types, cx)
 }
 
 pub fn split_block(types: List<Type>, cx: &mut Cx) -> Done<Handle> {
-    with_arguments(cx.rewriter.split_block()?, types, cx)
+    with_arguments(cx.rewriter.split_block()?, Deed::Split, types, cx)
 }
 
 pub fn resume(block: Handle, cx: &mut Cx) -> Done {
+    cx.record(|| Deed::Resume(block));
     cx.rewriter.resume(cx.rewriter.handles.block(block))
 }
 
@@ -82,8 +90,9 @@ pub fn inline(
     replaced: Option<List<(Value, Value)>>,
     cx: &mut Cx,
 ) -> Done<List<Value>> {
-    let (block, replaced) = (cx.rewriter.handles.block(block), replaced.map(List::to_vec).unwrap_or_default());
-    let results = cx.rewriter.inline(block, arguments.iter().collect(), &replaced, &mut cx.store)?;
+    let (arguments, replaced) = (Values::from_iter(arguments.iter()), replaced.map(List::to_vec).unwrap_or_default());
+    let results = cx.rewriter.inline(cx.rewriter.handles.block(block), &arguments, &replaced, &mut cx.store)?;
+    cx.record(|| Deed::Inline(block, &arguments, &results));
     cx.store.list(results)
 }
 

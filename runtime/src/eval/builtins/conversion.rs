@@ -67,6 +67,7 @@ pub fn converted_block(handle: Handle, cx: &mut Cx) -> Done<Handle> {
     if cx.is_converted(block)? {
         return Ok(handle);
     }
+    cx.give_up_recording();
     cx.rewriter.look_at(block, crate::rewrite::Reach::Regions)?;
     cx.store.spend(8 + block.argument_count())?;
     cx.convert_block(block).map(|()| handle)

@@ -216,6 +216,9 @@ fn open(block: Handle, reach: Reach, cx: &mut Cx) -> Done<Block> {
 
 pub fn block_arguments(block: Handle, cx: &mut Cx) -> Done<List<Value>> {
     let block = open(block, Reach::Regions, cx)?;
+    if block.parent() != Some(cx.rewriter.root) {
+        cx.give_up_recording();
+    }
     cx.store.list(cx.rewriter.arguments(block))
 }
 

@@ -3,9 +3,12 @@
 //! A map is its size and the root of a tree. Each level of the tree goes by one bit of a key's hash. A `put` copies
 //! one path, so the old map stays as it was.
 
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
 use super::*;
 use crate::value::Map;
-use crate::value::keys::{hash, push_key};
 
 /// A key, its value, how many keys came before it, and the nodes below.
 type Node = (Val, Val, Int, Val, Val);
@@ -14,9 +17,22 @@ type Node = (Val, Val, Int, Val, Val);
 const HASHED_WORDS: usize = 256;
 
 pub(super) fn hash_of(key: Val, cx: &mut Cx) -> Done<u64> {
-    let mut words = Vec::new();
-    push_key(&mut words, key, HASHED_WORDS);
-    cx.store.spend(words.len() + 1).map(|()| hash(&words))
+    fn add(value: Val, hasher: &mut FxHasher, room: &mut usize) {
+        value.words().hash(hasher);
+        let items = if let Val::List(list) = value { list.items() } else { &[] };
+        let bytes = if let Val::Str(text) | Val::Big(text) = value { text.items() } else { &[] };
+        bytes[..bytes.len().min(8 * *room)].hash(hasher);
+        *room = room.saturating_sub(1 + bytes.len() / 8);
+        for &item in items {
+            if *room == 0 {
+                break;
+            }
+            add(item, hasher, room);
+        }
+    }
+    let (mut hasher, mut room) = (FxHasher::default(), HASHED_WORDS);
+    add(key, &mut hasher, &mut room);
+    cx.store.spend(HASHED_WORDS - room + 1).map(|()| hasher.finish())
 }
 
 /// The nodes on the way to a key, each with whether the way goes right, and the key's own node.
