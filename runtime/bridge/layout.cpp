@@ -1,4 +1,4 @@
-// src/mlir/direct.rs and stamps.rs read and write MLIR's objects themselves. These are the facts that they rely on.
+// src/mlir/direct.rs, stamps.rs and blocks_in_place.rs read and write MLIR's objects. They rely on these facts.
 
 #include "bridge.h"
 
@@ -10,6 +10,7 @@ static_assert(offsetof(Operation, numResults) == 36 && offsetof(Operation, numSu
 static_assert(offsetof(Operation, name) == 48 && offsetof(OperationName::Impl, name) == 8);
 static_assert(offsetof(Operation, orderIndex) == 32 && Operation::kInvalidOrderIdx == ~0u && offsetof(Operation, attrs) == 56);
 static_assert(offsetof(Block, parentValidOpOrderPair) == 24 && offsetof(Block, arguments) == 48);
+static_assert(sizeof(Block) == 72 && offsetof(Block, firstUse) == 0 && sizeof(Block::arguments) == 24);
 static_assert(sizeof(Region) == 24 && offsetof(Region, container) == 16);
 static_assert(offsetof(Block, operations) == 32 && sizeof(Block::OpListType) == 16);
 

@@ -32,11 +32,9 @@ static ArrayAttr repeated(ArrayAttr items, ArrayRef<size_t> counts) {
 
 extern "C" {
 
-// Moves the ops of a block that stand before `end`, or all of them.
-void meliorate_move_ops(Block *from, Operation *end, Block *to, Operation *before) {
-  to->getOperations().splice(before ? before->getIterator() : to->end(), from->getOperations(), from->begin(),
-                             end ? end->getIterator() : from->end());
-}
+void *meliorate_new(size_t bytes) { return ::operator new(bytes); }
+
+void meliorate_delete(void *memory) { ::operator delete(memory); }
 
 // Moves the blocks that follow an entry block.
 void meliorate_move_followers(Block *entry, Block *after) {

@@ -159,10 +159,6 @@ void meliorate_copy(ArrayRef<Operation *> ops, const ArrayRef<Value> *from, cons
   }
 }
 
-Block *meliorate_split_block(Block *block, Operation *before) {
-  return block->splitBlock(before ? before->getIterator() : block->end());
-}
-
 void meliorate_drop_references(Operation *op) { op->dropAllReferences(); }
 
 // Tells a pattern driver of new ops, then replaces or erases an op through it.

@@ -52,6 +52,16 @@ bool meliorate_has_trait(Operation *op, uint32_t trait) {
   return false;
 }
 
+// The element type and the sizes of a ranked shaped type, or null.
+Type meliorate_shape(Type type, ArrayRef<int64_t> *sizes) {
+  if (auto memref = dyn_cast<MemRefType>(type))
+    return *sizes = memref.getShape(), memref.getElementType();
+  if (auto vector = dyn_cast<VectorType>(type))
+    return *sizes = vector.getShape(), vector.getElementType();
+  auto shaped = dyn_cast<ShapedType>(type);
+  return shaped && shaped.hasRank() ? (*sizes = shaped.getShape(), shaped.getElementType()) : Type();
+}
+
 // The kind of an expression, with its number or its two sides.
 uint32_t meliorate_affine_parts(AffineExpr expression, int64_t *number, AffineExpr *sides) {
   static_assert(int(AffineExprKind::Mod) == 2 && int(AffineExprKind::CeilDiv) == 4 && int(AffineExprKind::DimId) == 6);

@@ -68,13 +68,9 @@ impl Reader<'_> {
                 stored.int().map(|number| Val::Int((number as u32).into()))
             }
             Codec::IntEnum(..) => stored.int().map(Val::Int),
-            Codec::TextEnum(id) => self
-                .cases
-                .entry((id, stored))
-                .or_insert_with(|| {
-                    cases_in(&self.tables.enums[id], &stored.to_string(), self.tables.enums[id].spelling.0)
-                })
-                .map(Val::Int),
+            Codec::TextEnum(id) => {
+                cases_in(&self.tables.enums[id], &stored.to_string(), self.tables.enums[id].spelling.0).map(Val::Int)
+            }
         })
     }
 }

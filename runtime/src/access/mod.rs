@@ -5,7 +5,6 @@ mod codec;
 use std::ops::Range;
 
 use meliorate_tables::{Absence, Arity, Codec, FieldKind, OpId, OpSchema, Part, Tables};
-use rustc_hash::FxHashMap;
 
 pub use self::codec::{case_text, cases_in, encode};
 use crate::mlir::{Attr, AttributeSlot, Op, SegmentSlot};
@@ -69,6 +68,16 @@ impl Access {
     }
 }
 
+/// The value of an attribute that is left out, and has no other for a default.
+fn when_absent(kind: FieldKind) -> Option<Val> {
+    match kind.attribute()? {
+        (_, _, Absence::Optional) => Some(Val::None),
+        (Codec::UnitAttr | Codec::BoolAttr, _, Absence::Defaults(number)) => Some((number != 0).into()),
+        (_, _, Absence::Defaults(number)) => Some(Val::Int(number)),
+        (_, _, Absence::Required | Absence::Filled) => None,
+    }
+}
+
 fn count(op: Op, part: Part) -> usize {
     match part {
         Part::Operand => op.operand_count(),
@@ -114,27 +123,72 @@ impl ListAccess {
     }
 }
 
+/// How to read a field without going by its definition again.
+#[derive(Clone, Copy)]
+pub enum Shortcut {
+    None,
+    /// What it is when it is left out, and the number under which the store remembers what it is otherwise.
+    Attribute(AttributeSlot, Option<Val>, usize),
+    /// One that is taken as it is stored.
+    Any(AttributeSlot),
+    /// The only variadic operands of an op, with the numbers of those before and after.
+    Operands(usize, usize),
+}
+
 /// One thread's knowledge of where ops keep their fields. It is learned from the first op of each name.
 pub struct Reader<'a> {
     tables: &'a Tables<'a>,
     known: Vec<Option<Access>>,
-    /// The case of each enum that an attribute holds.
-    cases: FxHashMap<(usize, Attr), Option<i64>>,
+    shortcuts: Vec<Box<[Shortcut]>>,
+}
+
+/// Apart from the numbers of all functions.
+fn memo_number(id: OpId, field: usize) -> usize {
+    1 << 31 | id.0 << 12 | field
 }
 
 impl<'a> Reader<'a> {
     pub fn new(tables: &'a Tables<'a>) -> Reader<'a> {
-        Reader { tables, known: tables.ops.iter().map(|_| None).collect(), cases: FxHashMap::default() }
+        Reader { tables, known: tables.ops.iter().map(|_| None).collect(), shortcuts: vec![Box::default(); tables.ops.len()] }
     }
 
     #[inline(always)]
     fn access(&mut self, op: Op, id: OpId) -> &Access {
-        self.known[id.0].get_or_insert_with(|| Access::learn(&self.tables.ops[id.0], op))
+        if self.known[id.0].is_none() {
+            self.learn(op, id);
+        }
+        self.known[id.0].as_ref().expect("it is learned")
+    }
+
+    #[cold]
+    fn learn(&mut self, op: Op, id: OpId) {
+        let (schema, access) = (&self.tables.ops[id.0], Access::learn(&self.tables.ops[id.0], op));
+        let operands = &access.lists[Part::Operand as usize];
+        let shortcut = |(field, own): (usize, &FieldAccess)| match (*own, schema.fields[field].1) {
+            (FieldAccess::Stored(slot), kind) if matches!(kind.attribute(), Some((Codec::AnyAttr, 0, _))) => Shortcut::Any(slot),
+            (FieldAccess::Stored(slot), kind) => {
+                let has_default = access.defaults.iter().any(|own| own.0 == field);
+                Shortcut::Attribute(slot, when_absent(kind).filter(|_| !has_default), memo_number(id, field))
+            }
+            (FieldAccess::Part { fixed, .. }, FieldKind::Listed(Part::Operand, Arity::Variadic))
+                if operands.varying == 1 && operands.segments.is_none() =>
+            {
+                Shortcut::Operands(fixed, operands.fixed - fixed)
+            }
+            _ => Shortcut::None,
+        };
+        self.shortcuts[id.0] = access.fields.iter().enumerate().map(shortcut).collect();
+        self.known[id.0] = Some(access);
+    }
+
+    #[inline(always)]
+    pub fn shortcut(&self, id: OpId, field: usize) -> &Shortcut {
+        self.shortcuts.get(id.0).and_then(|own| own.get(field)).unwrap_or(&Shortcut::None)
     }
 
     /// The attribute of a field, as it is stored.
     #[inline(always)]
-    pub fn stored(&mut self, op: Op, id: OpId, field: usize) -> Option<Attr> {
+    fn stored(&mut self, op: Op, id: OpId, field: usize) -> Option<Attr> {
         match (self.access(op, id).fields[field], self.tables.ops[id.0].fields[field]) {
             (FieldAccess::Stored(slot), _) => slot.read(op),
             (_, (name, FieldKind::Native(..))) => op.properties()?.entry(name.as_bytes())?,
@@ -145,16 +199,20 @@ impl<'a> Reader<'a> {
     /// The value of a field that is an attribute, unless that is malformed.
     #[inline(always)]
     pub fn attribute(&mut self, op: Op, id: OpId, field: usize, store: &mut Store) -> Done<Option<Val>> {
-        let Some((codec, depth, absence)) = self.tables.ops[id.0].fields[field].1.attribute() else { return Ok(None) };
+        let kind = self.tables.ops[id.0].fields[field].1;
+        let Some((codec, depth, _)) = kind.attribute() else { return Ok(None) };
         let stored = self.stored(op, id, field);
         let default = || self.access(op, id).defaults.iter().find(|own| own.0 == field).map(|own| own.1);
-        Ok(match (stored.or_else(default), absence, codec) {
-            (Some(stored), ..) => self.decode(codec, depth, stored, store)?,
-            (None, Absence::Optional, _) => Some(Val::None),
-            (None, Absence::Defaults(number), Codec::UnitAttr | Codec::BoolAttr) => Some((number != 0).into()),
-            (None, Absence::Defaults(number), _) => Some(Val::Int(number)),
-            (None, Absence::Required | Absence::Filled, _) => None,
-        })
+        let Some(stored) = stored.or_else(default) else { return Ok(when_absent(kind)) };
+        // These are quick to read, and often differ from op to op.
+        if depth == 0 && matches!(codec, Codec::AnyAttr | Codec::StrAttr | Codec::SymbolAttr | Codec::TypeAttr | Codec::MapAttr) {
+            return self.decode(codec, depth, stored, store);
+        }
+        let (number, key) = (memo_number(id, field), [Val::Attr(stored)]);
+        if let Some(known) = store.recall(number, &key) {
+            return Ok(Some(known));
+        }
+        Ok(self.decode(codec, depth, stored, store)?.inspect(|&value| store.remember(number, &key, value)))
     }
 
     /// The positions of a field's items in the op's list of such parts, unless that is malformed.

@@ -91,12 +91,18 @@ impl Converter {
     }
 
     /// To be called for each op that is erased.
-    #[inline]
+    #[inline(always)]
     pub fn forget(&mut self, op: Op) {
+        if !self.stand_ins.is_empty() && op.result_count() + op.region_count() > 0 || Some(op.name()) == self.cast_name {
+            self.forget_values(op);
+        }
+    }
+
+    fn forget_values(&mut self, op: Op) {
         if !self.stand_ins.is_empty() {
             op.results().for_each(|value| _ = self.stand_ins.remove(&value));
             if op.region_count() > 0 {
-                op.defined_values().for_each(|value| _ = self.stand_ins.remove(&value));
+                op.blocks().for_each(|block| block.arguments().for_each(|value| _ = self.stand_ins.remove(&value)));
             }
         }
         if Some(op.name()) == self.cast_name && self.casts.remove(op) {
@@ -138,6 +144,19 @@ impl Converter {
     #[inline]
     pub fn cast_back(&mut self, rewriter: &mut Rewriter, values: &[Value], old: Value, place: Place) -> Value {
         self.cast_to(rewriter, values, old.ty(), old.location(), place)
+    }
+
+    /// Lets a value of a new type stand for a result of the root.
+    #[inline(never)]
+    pub fn replace(&mut self, rewriter: &mut Rewriter, old: Value, new: Value) {
+        // Often all that uses it is its own cast to that type, which is then left unused.
+        let user = old.only_user().filter(|&op| rewriter.is_cast(op) && op.result_count() == 1).and_then(|op| op.result(0));
+        if let Some(cast) = user.filter(|own| own.ty() == new.ty() && self.stand_ins.get(&old) == Some(own)) {
+            cast.replace_with(new);
+            old.replace_with(new);
+        } else {
+            old.replace_with(self.cast_back(rewriter, &[new], old, rewriter.place()));
+        }
     }
 
     /// The value that stands for one under another type.

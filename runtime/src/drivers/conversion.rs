@@ -37,7 +37,7 @@ impl Visitor for Collector<'_, '_> {
 /// keeps its turn.
 pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<usize>> {
     let signatures = cx.setup.has_signatures();
-    let mut collector = Collector { cx, entries: Vec::new(), takes_all: signatures };
+    let mut collector = Collector { cx, entries: Vec::with_capacity(32), takes_all: signatures };
     scope.visit(&mut collector);
     let entries = collector.entries;
     let mut conversion = Conversion { signatures, budget: Budget::new(entries.len()), fresh: Vec::new() };

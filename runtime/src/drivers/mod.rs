@@ -10,7 +10,7 @@ mod walk;
 use meliorate_tables::Driver;
 
 use crate::eval::{Cx, Job};
-use crate::mlir::Scope;
+use crate::mlir::{Op, Scope};
 use crate::report;
 use crate::value::{Done, Stop, limits};
 
@@ -20,10 +20,16 @@ type Drive = fn(&mut Cx, Scope, Round) -> Done<Option<usize>>;
 /// How often `fixpoint` has gone back from the functions to their module.
 type Round = usize;
 
+/// An op of each name that is below the anchor, where an earlier stage has seen all and changed none.
+pub type Census = Option<Vec<Op>>;
+
 /// Runs one stage of a pass, and says whether it succeeded.
-pub fn run(job: Job) -> bool {
+pub fn run(job: Job, census: &mut Census) -> bool {
     let (setup, Some(stage)) = (job.setup, job.setup.stage) else { return false };
     job.observer.inspect(|observer| observer.start(setup.tables, stage));
+    if stage.driver == Driver::Walk && census.as_ref().is_some_and(|ops| ops.iter().all(|&op| !setup.treatment(op).has_rules)) {
+        return true;
+    }
     let drive: Drive = match stage.driver {
         Driver::Walk => walk::rewrite,
         Driver::Verify => walk::verify,
@@ -52,6 +58,7 @@ pub fn run(job: Job) -> bool {
         cx.rewriter.symbols.forget_tables();
     }
     tidy(&mut cx);
+    *census = cx.selector.has_seen_all.then(|| std::mem::take(&mut cx.selector.samples));
     report::emit(cx.reporter.findings.drain(..))
 }
 
@@ -59,11 +66,6 @@ pub fn run(job: Job) -> bool {
 fn tidy(cx: &mut Cx) {
     cx.rewriter.free_erased();
     cx.converter.reconcile(&mut cx.rewriter);
-    // SAFETY: no rule is running, and drivers hold no value of the language.
-    #[allow(unsafe_code)]
-    unsafe {
-        cx.store.trim_results();
-    }
 }
 
 fn report_rounds(cx: &mut Cx, rule: usize) -> Stop {

@@ -14,6 +14,7 @@ use crate::value::{Done, fault};
 
 pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<RuleId>> {
     if !cx.setup.settings.remarks && !has_outdated_type(cx, scope)? {
+        cx.selector.has_seen_all = true;
         return Ok(None);
     }
     let changes = groups::plan(cx, scope.top)?;
@@ -78,14 +79,16 @@ fn has_outdated_type(cx: &mut Cx, scope: Scope) -> Done<bool> {
         #[inline]
         fn enter(&mut self, op: Op) {
             op.results().for_each(|result| self.see(result.ty()));
+            let treatment = self.cx.selector.treatment(op);
             if op.region_count() > 0 {
                 // An op that may have symbols or a data layout of its own is left to the long way.
-                if self.cx.selector.treatment(op).is_module {
+                if treatment.is_module {
                     self.found = Ok(true);
                 }
                 op.blocks().for_each(|block| block.arguments().for_each(|argument| self.see(argument.ty())));
             }
             if op.result_count() == 0 && op.parent() == Some(self.cx.setup.anchor) {
+                op.next().inspect(|next| next.prefetch_content());
                 op.attributes().into_iter().filter_map(Attr::held_type).for_each(|ty| self.see(ty));
             }
         }

@@ -33,6 +33,7 @@ pub fn run(job: Job, drive: Drive, round: Round, outer: &mut Cx) -> bool {
                 .filter(|&unit| unit < units.len().min(first_fault.load(Ordering::Relaxed)))
         };
         while let Some(unit) = take() {
+            units.get(unit + 1).inspect(|next| next.prefetch_content());
             cx.rewriter.unit = Some(units[unit]);
             cx.converter.adopt(casts.get(&units[unit]).map_or(&[], Vec::as_slice));
             cx.enter_layout(units[unit].blocks().next());

@@ -10,7 +10,7 @@ use crate::value::{Done, Val};
 
 impl<'a> Cx<'a> {
     /// Runs a rule on an op. It gives the value of the rule's body, which is `none` under `only_matches`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn try_rule(&mut self, rule: RuleId, op: Op) -> Done<Option<Val>> {
         self.begin(op);
         self.rule = rule;
@@ -30,13 +30,11 @@ impl<'a> Cx<'a> {
     #[inline]
     pub(crate) fn try_rules(&mut self, op: Op, treatment: Treatment<'a>) -> Done<Option<Val>> {
         let may_skip = !self.reporter.observer.is_some_and(Observer::explains_any);
-        match may_skip.then(|| self.selector.candidates(op, treatment)).flatten() {
-            Some(candidates) => self.first_match(op, &candidates),
-            None => self.first_match(op, self.setup.rules(treatment)),
-        }
+        let candidates = may_skip.then(|| self.selector.candidates(op, treatment)).flatten();
+        self.first_match(op, candidates.as_deref().unwrap_or(self.setup.rules(treatment)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn first_match(&mut self, op: Op, rules: &[RuleId]) -> Done<Option<Val>> {
         if self.reporter.observer.is_some() {
             return self.observed_match(op, rules, |_, outcome| outcome);

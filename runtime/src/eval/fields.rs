@@ -5,8 +5,9 @@ use smallvec::SmallVec;
 
 use super::Cx;
 use super::builtins::{only_result, op_results, op_types, region_blocks};
+use crate::access::Shortcut;
 use crate::convert::Values;
-use crate::mlir::{Attr, Op, Trait, Value};
+use crate::mlir::{Op, Value};
 use crate::rewrite::Prototype;
 use crate::value::{Data, Done, Val, fault};
 
@@ -71,7 +72,7 @@ impl Cx<'_> {
                 self.rewriter.prototype(prototype).recipe = Some(self.recipes.key(op, builder.op));
             }
         } else if let Some(position) = builder.sources.iter().position(|source| *source == Some(0)) {
-            self.rewriter.adopt_regions(arguments[position].items()[0].to(), op, &mut self.store)?;
+            self.rewriter.adopt_regions(arguments[position].to(), op, &mut self.store)?;
         }
         Ok(())
     }
@@ -98,7 +99,7 @@ impl Cx<'_> {
         let (builder, mut arguments) = (&tables.builders[index], SmallVec::<[Val; 8]>::new());
         for (slot, source) in builder.slots.iter().zip(builder.sources) {
             arguments.push(match (*slot, source) {
-                (Slot::Original, _) => self.fingerprint(op, builder.op)?,
+                (Slot::Original, _) => Val::Op(op),
                 (_, Some(source)) => given[*source],
                 (Slot::Operands(field) | Slot::Successors(field), None) => self.read_field(op, builder.op, field)?,
                 (_, None) => Val::List(op_types(op, self)?.0),
@@ -107,33 +108,37 @@ impl Cx<'_> {
         self.build(index, &arguments)
     }
 
-    /// An op, and then all that tells its attributes from another's.
-    fn fingerprint(&mut self, op: Op, id: OpId) -> Done<Val> {
-        let part = |own: Option<Attr>| own.map_or(Val::None, Val::Attr);
-        let mut parts = SmallVec::<[Val; 12]>::from_slice(&[
-            Val::Op(op),
-            Val::Int(op.region_count() as i64),
-            Val::Attr(op.discardable_attributes()),
-            part(op.has(Trait::Unregistered).then(|| op.properties()).flatten()),
-        ]);
-        for (field, (_, kind)) in self.setup.tables.ops[id.0].fields.iter().enumerate() {
-            if kind.attribute().is_some() {
-                parts.push(part(self.reader.stored(op, id, field)));
+    #[inline(never)]
+    fn read_field(&mut self, op: Op, id: OpId, field: usize) -> Done<Val> {
+        let found = match *self.reader.shortcut(id, field) {
+            Shortcut::Attribute(slot, absent, number) => {
+                slot.read(op).map_or(absent, |stored| self.store.recent(number, &[Val::Attr(stored)]))
             }
-        }
-        Ok(Val::List(self.store.list(parts.iter().copied())?.0))
+            Shortcut::Operands(before, after) => return self.read_operands(op, id, field, before, after),
+            Shortcut::Any(slot) => slot.read(op).map(Val::Attr),
+            Shortcut::None => None,
+        };
+        found.map_or_else(|| self.read_by_definition(op, id, field), Ok)
     }
 
-    #[inline]
-    fn read_field(&mut self, op: Op, id: OpId, field: usize) -> Done<Val> {
+    #[inline(never)]
+    fn read_operands(&mut self, op: Op, id: OpId, field: usize, before: usize, after: usize) -> Done<Val> {
+        match op.operand_count().checked_sub(after).and_then(|end| op.some_operands(before..end)) {
+            Some(operands) => Ok(Val::List(self.store.list(operands)?.0)),
+            None => self.read_by_definition(op, id, field),
+        }
+    }
+
+    #[inline(never)]
+    fn read_by_definition(&mut self, op: Op, id: OpId, field: usize) -> Done<Val> {
         let (name, kind) = self.setup.tables.ops[id.0].fields[field];
         let found = match kind {
-            FieldKind::Listed(Part::Operand, Arity::Variadic) => {
-                let positions = self.reader.positions(op, id, field, Part::Operand, Arity::Variadic);
-                positions
-                    .map(|own| self.store.list(own.map(|position| op.operand(position))))
-                    .transpose()?
-                    .map(|own| Val::List(own.0))
+            FieldKind::Listed(Part::Operand, arity @ (Arity::One | Arity::AtMostOne | Arity::Variadic)) => {
+                let positions = self.reader.positions(op, id, field, Part::Operand, arity);
+                match positions.and_then(|positions| op.some_operands(positions)) {
+                    Some(operands) if arity == Arity::Variadic => Some(Val::List(self.store.list(operands)?.0)),
+                    operands => operands.map(|mut own| own.next().map_or(Val::None, Val::Value)),
+                }
             }
             FieldKind::Listed(part, arity) => self.read_part(op, id, field, part, arity)?,
             _ => self.reader.attribute(op, id, field, &mut self.store)?,

@@ -22,7 +22,7 @@ pub use self::fields::{build, field, operand, rebuild};
 pub(crate) use self::recipes::Replay;
 use crate::access::Reader;
 use crate::convert::Converter;
-use crate::mlir::{Block, Op};
+use crate::mlir::{AffineExpr, Block, ExprKind, Op};
 use crate::program::{Selector, Setup};
 use crate::report::{Observer, Reporter, panic_message};
 use crate::rewrite::Rewriter;
@@ -73,6 +73,8 @@ pub struct Cx<'a> {
     shares: Vec<usize>,
     /// The op whose data layout the remembered results follow, and the block that it was found for.
     layout: (Op, Option<Block>),
+    /// The affine expression that was taken apart last.
+    last_expression: Option<(AffineExpr, ExprKind)>,
 }
 
 impl<'a> Cx<'a> {
@@ -99,6 +101,7 @@ impl<'a> Cx<'a> {
             depth: 0,
             shares: Vec::new(),
             layout: (setup.anchor, None),
+            last_expression: None,
         }
     }
 

@@ -3,13 +3,13 @@
 //! An op that a rule is about to build may have a recipe too. Then that is followed at once, and the op is never made.
 
 use meliorate_tables::{OpId, RuleId};
-use smallvec::SmallVec;
 
 use super::Cx;
 use super::recording::Recording;
 use crate::convert::Values;
-use crate::mlir::{Block, Op, Stamp, Type, Value};
+use crate::mlir::{Op, Stamp, Type, Value};
 use crate::program::Treatment;
+use crate::rewrite::Rewriter;
 use crate::value::keys::{Key, Keyed};
 use crate::value::{Done, Handle, Val};
 
@@ -21,9 +21,11 @@ const MOST_INPUTS: usize = 32;
 /// Where a recipe keeps a value, or a block. The first hold the root's operands, and its successors.
 pub type Slot = u8;
 
+pub type Slots = smallvec::SmallVec<[Slot; 8]>;
+
 pub enum Step {
     /// The slots of its operands and of its successors, and that of its first result.
-    Build(Stamp, Box<[Slot]>, Box<[Slot]>, Slot),
+    Build(Stamp, Slots, Slots, Slot),
     Convert(Slot, Type, Slot),
     Cast(Slot, Type, Slot),
     NewBlock(Slot),
@@ -32,7 +34,7 @@ pub enum Step {
     Argument(Slot, Type, Slot),
     Resume(Slot),
     /// A region of the root, the slots of its arguments, and that of the first value that it gives.
-    Inline(usize, Box<[Slot]>, Slot),
+    Inline(usize, Slots, Slot),
 }
 
 pub struct Recipe {
@@ -60,6 +62,8 @@ pub struct Recipes {
     known: Keyed<Entry>,
     values: Box<[Option<Value>; 256]>,
     blocks: Box<[Option<Handle>; 256]>,
+    /// What a rule can hold of the last op with regions: its operands, and what its regions take and give.
+    inputs: Vec<Value>,
     pub recording: Option<Box<Recording>>,
 }
 
@@ -72,19 +76,10 @@ pub enum Replay {
     Built(Val),
 }
 
-/// What a rule for an op can hold: its operands, and the arguments and the outputs of its regions.
-fn inputs(op: Op) -> impl Iterator<Item = Value> {
-    op.operands().chain(op.blocks().flat_map(|block| block.arguments().chain(outputs(block))))
-}
-
-fn outputs(block: Block) -> impl Iterator<Item = Value> {
-    block.last().into_iter().flat_map(Op::operands)
-}
-
 impl Recipes {
     pub fn new(is_on: bool) -> Recipes {
         let (values, blocks) = (Box::new([None; 256]), Box::new([None; 256]));
-        Recipes { is_on, all: Vec::new(), known: Keyed::default(), values, blocks, recording: None }
+        Recipes { is_on, all: Vec::new(), known: Keyed::default(), values, blocks, inputs: Vec::new(), recording: None }
     }
 
     /// It is the same for two plain ops only if their names, attributes, properties and types are.
@@ -100,26 +95,30 @@ impl Recipes {
     }
 
     /// Adds the types at the borders of an op's regions, and which of its inputs are the same.
-    fn with_regions(&mut self, mut key: Key, op: Op) -> Option<Key> {
-        let (known, mut seen) = (&mut self.known, SmallVec::<[Value; MOST_INPUTS]>::new());
-        let mut add = |key: Key, value: Value| {
-            let earlier = seen.iter().position(|&own| own == value);
-            (seen.len() < MOST_INPUTS).then(|| seen.push(value))?;
-            Some(known.word(key, earlier.map_or(value.ty().identity(), |position| position as u64 * 2 + 1)))
-        };
-        key = op.operands().try_fold(key, &mut add)?;
-        let mut counts = 1_usize;
+    #[inline(never)]
+    fn with_regions(&mut self, mut key: Key, op: Op, rewriter: &Rewriter) -> Option<Key> {
+        self.inputs.clear();
+        self.inputs.extend(op.operands());
         for region in op.regions() {
-            let (mut arguments, mut given) = (0xff, 0);
-            if let Some(block) = region.first() {
-                let end = block.last().filter(|_| block.next().is_none())?;
-                key = block.arguments().try_fold(key, &mut add)?;
-                key = end.operands().try_fold(key, &mut add)?;
-                (arguments, given) = (block.argument_count(), end.operand_count());
+            let Some(block) = region.first() else {
+                key = self.known.length(key, 0);
+                continue;
+            };
+            let end = rewriter.terminator(block).filter(|_| block.next().is_none())?;
+            if self.inputs.len() + block.argument_count() + end.operand_count() > MOST_INPUTS {
+                return None;
             }
-            counts = counts.checked_mul(1 << 16)? | arguments << 8 | given;
+            self.inputs.extend(block.arguments());
+            self.inputs.extend(end.operands());
+            key = self.known.length(key, 1 + (block.argument_count() << 8 | end.operand_count()));
         }
-        Some(known.length(key, counts))
+        for (position, &value) in self.inputs.iter().enumerate() {
+            key = match self.inputs[..position].iter().position(|&earlier| earlier == value) {
+                Some(earlier) => self.known.word(key, earlier as u64),
+                None => self.known.word(key, value.ty().identity()),
+            };
+        }
+        Some(key)
     }
 
     #[inline(always)]
@@ -165,8 +164,7 @@ impl<'a> Cx<'a> {
         }
         let mut key = self.recipes.key(op, id);
         if op.region_count() > 0 {
-            let ends_well = op.blocks().all(|block| self.rewriter.terminator(block).is_some());
-            let Some(whole) = self.recipes.with_regions(key, op).filter(|_| ends_well) else {
+            let Some(whole) = self.recipes.with_regions(key, op, &self.rewriter) else {
                 return Ok(Replay::Nothing);
             };
             key = whole;
@@ -177,7 +175,7 @@ impl<'a> Cx<'a> {
                 *count = count.saturating_add(1);
                 // What cannot be learned is tried ever less often.
                 if *count > 1 && (*count < 8 || count.is_power_of_two()) {
-                    self.recipes.recording = Recording::of(op, key, inputs(op)).map(Box::new);
+                    self.recipes.recording = Recording::of(op, key, &self.recipes.inputs).map(Box::new);
                 }
                 return Ok(Replay::Nothing);
             }
@@ -206,7 +204,7 @@ impl<'a> Cx<'a> {
             match value {
                 _ if result.newest_use().is_none() => {}
                 value if value.ty() == result.ty() => result.replace_with(value),
-                value => result.replace_with(converter.cast_back(rewriter, &[value], result, rewriter.place())),
+                value => converter.replace(rewriter, result, value),
             }
         }
         rewriter.replace_root([].into_iter(), true, |op| converter.forget(op));
@@ -261,6 +259,7 @@ impl<'a> Cx<'a> {
         let recipes = &mut self.recipes;
         match *step {
             Step::Build(ref stamp, ref operands, ref successors, first) => {
+                let (operands, successors) = (&operands[..], &successors[..]);
                 let op = self.rewriter.stamp(stamp, |n| recipes.value(operands[n]), |n| recipes.block(successors[n]))?;
                 recipes.put(first, op.results());
             }
@@ -287,7 +286,7 @@ impl<'a> Cx<'a> {
                 recipes.blocks[usize::from(target)] = Some(rewriter.handles.of(block));
             }
             Step::Argument(block, ty, target) => {
-                let argument = rewriter.handles.block(recipes.block(block)).add_argument(ty, rewriter.edit.location);
+                let argument = rewriter.add_argument(recipes.block(block), ty);
                 recipes.put(target, [argument].into_iter());
             }
             Step::Resume(block) => rewriter.resume(rewriter.handles.block(recipes.block(block)))?,

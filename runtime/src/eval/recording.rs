@@ -3,7 +3,7 @@
 //! A value is known by its address, so a recording is given up where one value comes from two sources.
 
 use super::Cx;
-use super::recipes::{Recipe, Slot, Step};
+use super::recipes::{Recipe, Slot, Slots, Step};
 use crate::mlir::{Op, Stamp, Type, Value};
 use crate::program::Treatment;
 use crate::value::keys::Key;
@@ -44,9 +44,11 @@ fn add<T: Copy + PartialEq>(all: &mut Vec<T>, new: T) -> Option<Slot> {
 }
 
 impl Recording {
-    pub fn of(root: Op, key: Key, inputs: impl Iterator<Item = Value>) -> Option<Recording> {
-        let inner = Vec::from_iter(inputs.skip(root.operand_count()));
-        let mut own = Recording { key, values: Vec::new(), blocks: Vec::new(), inner, steps: Vec::new(), built: 0 };
+    /// `inputs` are those of the root, if it has regions.
+    pub fn of(root: Op, key: Key, inputs: &[Value]) -> Option<Recording> {
+        let inner = if root.region_count() > 0 { inputs[root.operand_count()..].to_vec() } else { Vec::new() };
+        let (values, steps) = (Vec::with_capacity(32), Vec::with_capacity(8));
+        let mut own = Recording { key, values, blocks: Vec::new(), inner, steps, built: 0 };
         root.successors().try_for_each(|block| add(&mut own.blocks, Handle(block)).map(drop))?;
         if root.region_count() > 0 {
             own.values.extend(root.operands());
@@ -56,7 +58,7 @@ impl Recording {
         Some(own)
     }
 
-    fn slots(&self, values: impl Iterator<Item = Value>) -> Option<Box<[Slot]>> {
+    fn slots(&self, values: impl Iterator<Item = Value>) -> Option<Slots> {
         values.map(|value| slot_of(&self.values, value)).collect()
     }
 

@@ -14,6 +14,7 @@ pub enum Binary {
     Mod,
 }
 
+#[derive(Clone, Copy)]
 pub enum ExprKind {
     Dim(usize),
     Symbol(usize),
@@ -33,7 +34,7 @@ impl AffineExpr {
         fn is_free_of_dims() -> bool = mlirAffineExprIsSymbolicOrConstant;
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn kind(self) -> ExprKind {
         let (mut number, mut sides) = (0, [self; 2]);
         // In the order of `AffineExprKind`.

@@ -6,7 +6,7 @@ use mlir_sys as c;
 use rustc_hash::FxHashSet;
 
 use super::bridge::*;
-use super::{Block, FromC, Location, Op, Region, ToC, Type, Use, Value};
+use super::{Block, Op, Region, ToC, Use, Value};
 
 impl Region {
     pub(crate) fn blocks(self) -> impl Iterator<Item = Block> {
@@ -16,22 +16,9 @@ impl Region {
     pub(crate) fn copy_from(self, original: Region) {
         meliorate_copy_region(original, self);
     }
-
-    /// Adds an empty block after another of this region, or at its start.
-    pub(crate) fn add_block(self, after: Option<Block>) -> Block {
-        assert!(after.is_none_or(|block| block.region() == self));
-        // SAFETY: the region takes the new block, and holds `after`.
-        unsafe {
-            let block = c::mlirBlockCreate(0, std::ptr::null(), std::ptr::null());
-            c::mlirRegionInsertOwnedBlockAfter(self.to_c(), after.to_c(), block);
-            Block::from_c(block)
-        }
-    }
 }
 
 impl Block {
-    forward!(fn add_argument(ty: Type, location: Location) -> Value = mlirBlockAddArgument;);
-
     pub(crate) fn ops(self) -> impl Iterator<Item = Op> {
         successors(self.first(), |op| op.next())
     }
@@ -46,12 +33,6 @@ impl Block {
         assert!(op.block().is_none() && before.is_none_or(|before| before.block() == Some(self)));
         // SAFETY: the block takes the op, and holds `before`.
         unsafe { c::mlirBlockInsertOwnedOperationBefore(self.to_c(), before.to_c(), op.to_c()) }
-    }
-
-    /// Moves `first` and the ops after it to a new block after this one.
-    pub(crate) fn split(self, first: Option<Op>) -> Block {
-        assert!(first.is_none_or(|first| first.block() == Some(self)));
-        meliorate_split_block(self, first)
     }
 
     /// Copies ops into this block, with each value of `from` replaced by the one of `to`.
@@ -91,14 +72,13 @@ impl Value {
         self.definition().map_or_else(|| self.as_argument().map(|(block, _)| block), Op::block)
     }
 
+    #[inline]
+    pub(crate) fn only_user(self) -> Option<Op> {
+        self.newest_use().filter(|own| own.next().is_none()).map(Use::owner)
+    }
+
     pub(crate) fn users(self) -> impl Iterator<Item = Op> {
         successors(self.newest_use(), |found| found.next()).map(Use::owner)
     }
 }
 
-impl Use {
-    forward! {
-        fn next() -> Option<Use> = mlirOpOperandGetNextUse;
-        fn owner() -> Op = mlirOpOperandGetOwner;
-    }
-}

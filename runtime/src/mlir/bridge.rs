@@ -2,6 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 use std::marker::PhantomData;
+use std::ptr::NonNull;
 
 use mlir_sys::{MlirDialectRegistry, MlirOpPassManager, MlirPass, MlirRewriterBase};
 
@@ -123,6 +124,9 @@ unsafe extern "C" {
     pub safe fn meliorate_make(location: Location, description: &Description) -> Option<Op>;
     pub safe fn meliorate_set_in_place(op: Op, settings: Slice<Setting>) -> bool;
     pub safe fn meliorate_affine_parts(expression: AffineExpr, number: &mut i64, sides: &mut [AffineExpr; 2]) -> u32;
+    pub safe fn meliorate_new(bytes: usize) -> Option<NonNull<c_void>>;
+    pub fn meliorate_delete(memory: NonNull<c_void>);
+    pub safe fn meliorate_shape(ty: Type, sizes: &mut Slice<i64>) -> Option<Type>;
     pub safe fn meliorate_infer(op: Op, stand_in: Type, sink: Sink<Type>) -> bool;
     pub safe fn meliorate_repeats(fresh: Op, old: Op, created: Slice<Op>) -> bool;
     pub safe fn meliorate_instantiate(
@@ -142,7 +146,6 @@ unsafe extern "C" {
         before: Option<Op>,
         sink: &Sink<Op>,
     );
-    pub safe fn meliorate_split_block(block: Block, before: Option<Op>) -> Block;
     pub safe fn meliorate_drop_references(op: Op);
     pub fn meliorate_replace(rewriter: MlirRewriterBase, root: Op, created: Slice<Op>, values: Option<&Slice<Value>>);
     pub safe fn meliorate_properties_attribute(op: Op) -> Option<Attr>;
@@ -180,7 +183,6 @@ unsafe extern "C" {
     pub safe fn meliorate_is_layout(attribute: Attr) -> bool;
     pub safe fn meliorate_elements(attribute: Attr, sink: Sink<Attr>) -> bool;
 
-    pub safe fn meliorate_move_ops(from: Block, end: Option<Op>, to: Block, before: Option<Op>);
     pub safe fn meliorate_move_followers(entry: Block, after: Block);
     pub safe fn meliorate_add_head(block: Block) -> Block;
     pub safe fn meliorate_take_regions(from: Op, to: Op);

@@ -25,6 +25,16 @@ pub(super) unsafe fn field<T: Copy>(object: NonNull<c_void>, offset: usize) -> T
     unsafe { object.byte_add(offset).cast::<T>().read() }
 }
 
+#[inline(always)]
+#[allow(unused_variables)]
+fn prefetch(address: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing, so any address will do.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::without_provenance(address));
+    }
+}
+
 /// Methods that read fields, each with the function of the C API that gives the same.
 macro_rules! reads {
     ($($(#[$doc:meta])* fn $name:ident($own:ident) -> $result:ty = $function:ident $body:block)*) => {$(
@@ -106,11 +116,16 @@ impl Op {
     /// The first walk over a function takes a third of the time with it.
     #[inline(always)]
     pub(crate) fn prefetch_followers(self) {
-        #[cfg(target_arch = "x86_64")]
-        for line in 0..4 {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            // SAFETY: a prefetch reads nothing, so any address will do.
-            unsafe { _mm_prefetch::<_MM_HINT_T0>(self.0.as_ptr().wrapping_byte_add(1536 + 64 * line).cast()) };
+        (0..4).for_each(|line| prefetch(self.0.addr().get() + 1536 + 64 * line));
+    }
+
+    /// Asks the processor for the memory between the op before and this one, where the parser has put what is in it.
+    #[inline]
+    pub(crate) fn prefetch_content(self) {
+        // SAFETY: the op is live.
+        let (start, end) = (unsafe { field::<usize>(self.0, 0) }, self.0.addr().get());
+        if end.wrapping_sub(start) <= 128 << 10 {
+            (start..end).step_by(64).for_each(prefetch);
         }
     }
 
@@ -251,6 +266,13 @@ impl Value {
             debug_assert!(owner == c::mlirValueIsAOpResult(self.to_c()).then(by_call));
             owner
         }
+    }
+}
+
+impl Use {
+    reads! {
+        fn next(self) -> Option<Use> = mlirOpOperandGetNextUse { field(self.0, 0) }
+        fn owner(self) -> Op = mlirOpOperandGetOwner { field(self.0, 16) }
     }
 }
 

@@ -30,6 +30,7 @@ macro_rules! forward {
 mod affine;
 mod attributes;
 mod block;
+mod blocks_in_place;
 mod bridge;
 mod composites;
 mod context;
@@ -41,6 +42,7 @@ mod moves;
 mod numbers;
 mod op;
 mod pass;
+mod pool;
 mod stamps;
 mod traverse;
 mod types;
@@ -60,8 +62,10 @@ pub(crate) use self::moves::Graveyard;
 pub use self::numbers::{Arithmetic, Ieee};
 pub(crate) use self::op::{AttributeSlot, Owned, SegmentSlot, Symbols, TraitId, Traits};
 pub(crate) use self::pass::*;
-pub(crate) use self::stamps::{Mould, Pool, Stamp};
+pub(crate) use self::pool::Pool;
+pub(crate) use self::stamps::{Mould, Stamp};
 pub(crate) use self::traverse::*;
+pub(crate) use self::types::Sizes;
 pub(crate) use meliorate_tables::Trait;
 
 /// A block, and the op in it to build before.

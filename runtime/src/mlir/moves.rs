@@ -3,19 +3,9 @@
 use mlir_sys as c;
 
 use super::bridge::*;
-use super::{Attr, Block, Location, Op, Place, ToC, Type, Value, for_each_nested};
+use super::{Attr, Block, Location, Op, Place, Pool, ToC, Type, Value, for_each_nested};
 
 impl Block {
-    /// Moves the ops before `end`, or all, to a place outside them.
-    pub(crate) fn move_ops(self, end: Option<Op>, (block, before): Place) {
-        assert!(
-            self != block
-                && end.is_none_or(|op| op.block() == Some(self))
-                && before.is_none_or(|op| op.block() == Some(block))
-        );
-        meliorate_move_ops(self, end, block, before);
-    }
-
     /// Moves the other blocks of this entry block's region.
     pub(crate) fn move_followers(self, after: Block) {
         assert!(self.region().first() == Some(self) && self.region() != after.region());
@@ -129,17 +119,26 @@ impl Graveyard {
 
     /// # Safety
     ///
-    /// No handle of a buried op may be used again.
+    /// No handle of a buried op may be used again. `is_plain` may hold only for one whose properties are plain bytes.
     #[inline]
-    pub unsafe fn empty(&mut self) {
-        // SAFETY: the ops are apart and use nothing, and the caller's promise.
-        self.0.drain(..).for_each(|op| unsafe { op.free() });
+    pub unsafe fn empty(&mut self, pool: &mut Pool, is_plain: impl Fn(Op) -> bool) {
+        for op in self.0.drain(..) {
+            // SAFETY: the ops are apart and use nothing, and the caller's promise.
+            unsafe {
+                for region in op.regions() {
+                    while let Some(block) = region.first() {
+                        block.free(pool);
+                    }
+                }
+                if op.property_words().next().is_none() || is_plain(op) { op.free_plain(pool) } else { op.free() }
+            }
+        }
     }
 }
 
 impl Drop for Graveyard {
     fn drop(&mut self) {
         // SAFETY: it goes with the state that holds all other handles.
-        unsafe { self.empty() }
+        self.0.drain(..).for_each(|op| unsafe { op.free() });
     }
 }

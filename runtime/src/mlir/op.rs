@@ -75,6 +75,14 @@ impl Op {
         successor successors: Block = successor_count Op::successor_at;
     }
 
+    /// The operands at some positions, if it has them.
+    #[inline]
+    pub(crate) fn some_operands(self, positions: Range<usize>) -> Option<impl ExactSizeIterator<Item = Value>> {
+        let has_them = positions.start <= positions.end && positions.end <= self.operand_count();
+        // SAFETY: the positions are in range.
+        has_them.then(|| positions.map(move |position| unsafe { self.operand_at(position) }))
+    }
+
     pub(crate) fn set_operand(self, position: usize, value: Value) {
         assert!(position < self.operand_count());
         // SAFETY: the position is in range.

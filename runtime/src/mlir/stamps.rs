@@ -8,12 +8,7 @@ use std::ptr::{NonNull, null_mut};
 
 use super::bridge::{Setting, meliorate_set_in_place};
 use super::direct::{INLINE_RESULTS, KIND_MASK, RESULT_BYTES, field};
-use super::{Block, Location, Op, Owned, Place, Type, Value};
-
-unsafe extern "C" {
-    safe fn malloc(bytes: usize) -> *mut c_void;
-    fn free(memory: *mut c_void);
-}
+use super::{Block, Location, Op, Owned, Place, Pool, Type, Value};
 
 /// An operand or a successor. The uses of a value or a block are a list, whose head is that one's first field.
 #[repr(C)]
@@ -60,35 +55,10 @@ unsafe fn release(link: *mut Link) {
 ///
 /// The object must be live, and have a `T` at this offset.
 #[inline(always)]
-unsafe fn set<T>(object: NonNull<c_void>, offset: usize, value: T) {
+pub(super) unsafe fn set<T>(object: NonNull<c_void>, offset: usize, value: T) {
     // SAFETY: the caller's promise.
     unsafe { object.byte_add(offset).cast::<T>().write(value) }
 }
-
-/// The memory of freed ops, for the next of their sizes. It stays the C library's, so that MLIR can free any op.
-#[derive(Default)]
-pub struct Pool([Vec<NonNull<c_void>>; 32]);
-
-// SAFETY: nothing else refers to the memory.
-unsafe impl Send for Pool {}
-
-impl Pool {
-    /// By the number of words.
-    #[inline(always)]
-    fn shelf(&mut self, bytes: usize) -> Option<&mut Vec<NonNull<c_void>>> {
-        self.0.get_mut(bytes / 8 - 8)
-    }
-}
-
-impl Drop for Pool {
-    fn drop(&mut self) {
-        // SAFETY: each came from `malloc`, and holds no op.
-        self.0.iter().flatten().for_each(|memory| unsafe { free(memory.as_ptr()) });
-    }
-}
-
-/// How many ops of one size the pool keeps.
-const SHELF: usize = 512;
 
 /// The bytes of an op up to its successors, from which others like it are made.
 pub struct Stamp {
@@ -152,8 +122,7 @@ impl Stamp {
         (block, before): Place,
         pool: &mut Pool,
     ) -> Op {
-        let memory = pool.shelf(self.bytes).and_then(Vec::pop).or_else(|| NonNull::new(malloc(self.bytes)));
-        let memory = memory.unwrap_or_else(|| std::process::abort());
+        let memory = pool.ops.take(self.bytes);
         // SAFETY: there is room for the words and the links, and the handles are live.
         unsafe {
             memory.cast::<u64>().as_ptr().copy_from_nonoverlapping(self.words.as_ptr(), self.words.len());
@@ -221,12 +190,6 @@ unsafe fn word(place: NonNull<c_void>) -> u64 {
 }
 
 impl Op {
-    /// Whether it has no regions, and few results.
-    #[inline(always)]
-    pub(crate) fn is_flat(self) -> bool {
-        self.region_count() == 0 && self.result_count() <= INLINE_RESULTS
-    }
-
     /// Words that are the same for two ops of one name only if their properties are.
     #[inline(always)]
     pub(crate) fn property_words(self) -> impl Iterator<Item = u64> {
@@ -295,16 +258,15 @@ impl Op {
     pub(crate) unsafe fn free_plain(self, pool: &mut Pool) {
         // SAFETY: the caller's promise. The highest bit of the operands' capacity says that they have moved elsewhere.
         unsafe {
-            if !self.is_flat() || self.offsets()[0] > 64 && field::<u32>(self.0, 64) >> 31 != 0 {
+            let has_moved_operands = self.offsets()[0] > 64 && field::<u32>(self.0, 64) >> 31 != 0;
+            if self.result_count() > INLINE_RESULTS || has_moved_operands || self.regions().any(|region| region.first().is_some()) {
                 return self.free();
             }
             self.links().for_each(|link| release(link));
             self.detach();
             let before = self.result_count() * RESULT_BYTES;
-            match pool.shelf(before + self.offsets()[2] + size_of::<Link>() * self.operand_count()) {
-                Some(shelf) if shelf.len() < SHELF => shelf.push(self.0.byte_sub(before)),
-                _ => free(self.0.as_ptr().byte_sub(before)),
-            }
+            let after = self.offsets()[2] + 24 * self.region_count() + size_of::<Link>() * self.operand_count();
+            pool.ops.give(self.0.byte_sub(before), before + after);
         }
     }
 }

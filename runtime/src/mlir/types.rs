@@ -1,12 +1,15 @@
 //! Types.
 
 use mlir_sys as c;
+use smallvec::SmallVec;
 
-use super::bridge::{Layout, meliorate_is_layout, meliorate_layout};
+use super::bridge::{Layout, meliorate_is_layout, meliorate_layout, meliorate_shape};
 use super::{AffineMap, Attr, Context, FromC, Op, ToC, Type};
 
 /// MLIR's mark for a dynamic size, stride or offset.
 const DYNAMIC: i64 = i64::MIN;
+
+pub type Sizes = SmallVec<[Option<i64>; 4]>;
 
 fn if_static(number: i64) -> Option<i64> {
     (number != DYNAMIC).then_some(number)
@@ -41,14 +44,14 @@ impl Type {
         fn unranked_memory_space() -> Option<Option<Attr>> = mlirUnrankedMemrefGetMemorySpace if mlirTypeIsAUnrankedMemRef;
     }
 
-    /// The sizes of a ranked shaped type.
-    pub(crate) fn shape(self) -> Option<Vec<Option<i64>>> {
-        // SAFETY: the type has a rank, and the positions are below it.
-        self.has_rank()?.then(|| unsafe {
-            (0..c::mlirShapedTypeGetRank(self.to_c()))
-                .map(|position| if_static(c::mlirShapedTypeGetDimSize(self.to_c(), position as isize)))
-                .collect()
-        })
+    /// The sizes and the element of a ranked shaped type.
+    pub(crate) fn shaped(self) -> Option<(Sizes, Type)> {
+        let mut sizes = [][..].into();
+        meliorate_shape(self, &mut sizes).map(|element| (sizes.get().iter().copied().map(if_static).collect(), element))
+    }
+
+    pub(crate) fn shape(self) -> Option<Sizes> {
+        self.shaped().map(|(sizes, _)| sizes)
     }
 
     /// How many elements a static vector or tensor type has.
@@ -59,7 +62,7 @@ impl Type {
 
     /// For each dimension of a vector, whether it is scalable.
     pub(crate) fn scalable_dimensions(self) -> Option<Vec<bool>> {
-        let rank = self.shape().filter(|_| self.is_vector())?.len();
+        let rank = self.is_vector().then(|| self.shape())??.len();
         // SAFETY: it is a vector, and the positions are below its rank.
         Some(
             (0..rank)
@@ -69,7 +72,7 @@ impl Type {
     }
 
     /// The strides and the offset of a strided memref.
-    pub(crate) fn strides(self) -> Option<(Vec<Option<i64>>, Option<i64>)> {
+    pub(crate) fn strides(self) -> Option<(Sizes, Option<i64>)> {
         let shape = self.shape().filter(|_| self.is_memref())?;
         // MLIR goes through affine expressions even for the identity layout.
         if self.layout().and_then(Attr::map).is_some_and(AffineMap::is_identity) && !shape.contains(&Some(0)) {

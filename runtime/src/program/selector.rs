@@ -51,7 +51,7 @@ impl<'a> Setup<'a> {
         };
         let plan = self.stage.zip(id).and_then(|(stage, id)| stage.plans.iter().find(|(roots, _)| roots.contains(&id)));
         let may_match = |&rule: &RuleId| self.tables.rules[rule].roots.is_none_or(|roots| self.is_among(op, id, roots));
-        let is_plain = id.is_some_and(|id| self.tables.ops[id.0].is_plain) || op.name() == self.cast_name;
+        let is_plain = self.is_plain(op);
         let replayable = || self.replayable(plan.map_or(&[], |(_, plan)| plan.rules));
         Treatment {
             plan: plan.map(|(_, plan)| plan),
@@ -100,13 +100,17 @@ pub struct Selector<'a> {
     all: FxHashMap<Name, Treatment<'a>>,
     /// Whether an op below the anchor may have a data layout of its own.
     pub layouts_vary: bool,
+    /// The first op of each name that it was asked about. Rewrites may have freed them.
+    pub samples: Vec<Op>,
+    /// Whether it was asked about every op below the anchor, and none has changed.
+    pub has_seen_all: bool,
 }
 
 pub type Candidates = SmallVec<[RuleId; 8]>;
 
 impl<'a> Selector<'a> {
     pub fn new(setup: &'a Setup<'a>) -> Selector<'a> {
-        Selector { setup, recent: [None; RECENT], all: FxHashMap::default(), layouts_vary: false }
+        Selector { setup, recent: [None; RECENT], all: FxHashMap::default(), layouts_vary: false, samples: Vec::new(), has_seen_all: false }
     }
 
     #[inline(always)]
@@ -119,8 +123,9 @@ impl<'a> Selector<'a> {
         }
     }
 
+    #[inline(never)]
     fn find_treatment(&mut self, op: Op, slot: usize) -> Treatment<'a> {
-        let treatment = *self.all.entry(op.name()).or_insert_with(|| self.setup.treatment(op));
+        let treatment = *self.all.entry(op.name()).or_insert_with(|| (self.samples.push(op), self.setup.treatment(op)).1);
         self.layouts_vary |= treatment.is_module;
         self.recent[slot] = Some((op.name(), treatment));
         treatment

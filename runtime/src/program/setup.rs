@@ -70,6 +70,12 @@ impl<'a> Setup<'a> {
         self.ids.get(&op.name()).copied()
     }
 
+    /// Whether an op's properties are known to be plain bytes.
+    #[inline]
+    pub fn is_plain(&self, op: Op) -> bool {
+        self.id(op).is_some_and(|id| self.tables.ops[id.0].is_plain) || op.name() == self.cast_name
+    }
+
     /// Whether an op, which has this id, is in a set.
     #[inline]
     pub fn is_among(&self, op: Op, id: Option<OpId>, set: OpSet) -> bool {

@@ -55,7 +55,7 @@ impl Rewriter<'_> {
     pub fn enter_region(&mut self, op: Op, position: usize) -> Done<Block> {
         self.require_shallow(op, 1)?;
         let region = (position..).map_while(|own| op.region(own)).find(|region| region.first().is_none());
-        let block = region.expect("the op was built with this region").add_block(None);
+        let block = region.expect("the op was built with this region").add_block(None, &mut self.pool);
         let outer = self.spot();
         self.push_spot(Spot {
             place: (block, None),
@@ -89,7 +89,13 @@ impl Rewriter<'_> {
         if self.edit.structure().blocks.last() != Some(&block) {
             self.edit.structure.blocks.push(block);
         }
-        Ok(self.adopt(block.region().add_block(Some(block))))
+        let new = block.region().add_block(Some(block), &mut self.pool);
+        Ok(self.adopt(new))
+    }
+
+    #[inline]
+    pub fn add_argument(&mut self, block: Handle, ty: Type) -> Value {
+        self.handles.block(block).add_argument(ty, self.edit.location, &mut self.pool)
     }
 
     /// Cuts the current block, and gives its second part. Building goes on at the end of the first.
@@ -99,7 +105,7 @@ impl Rewriter<'_> {
         let may_trade = !self.setup.settings.is_pattern && block.region().first() != Some(block);
         let (head, rest) = match before.filter(|&cut| may_trade && is_in_first_half(cut, block)) {
             Some(cut) => (self.split_off_head(block, cut), block),
-            None => (block, block.split(before)),
+            None => (block, block.split(before, &mut self.pool)),
         };
         self.edit.spot = Some(Spot { place: (head, None), ..self.spot() });
         self.edit.structure().blocks.push(head);
@@ -110,7 +116,8 @@ impl Rewriter<'_> {
         let head = block.add_head();
         block.move_ops(Some(cut), (head, None));
         for old in self.live_arguments(block) {
-            self.edit.structure().ghosts.push((old, head.add_argument(old.ty(), old.location())));
+            let new = head.add_argument(old.ty(), old.location(), &mut self.pool);
+            self.edit.structure().ghosts.push((old, new));
         }
         if self.edit.structure().near.remove(block) {
             self.edit.structure.near.insert(head);
@@ -153,7 +160,7 @@ impl Rewriter<'_> {
     ) {
         let kept = self.live_arguments(block).into_iter().zip(types).skip_while(|(old, types)| types[..] == [old.ty()]);
         for (old, types) in kept {
-            let parts = Vec::from_iter(types.iter().map(|&ty| block.add_argument(ty, old.location())));
+            let parts = Vec::from_iter(types.iter().map(|&ty| block.add_argument(ty, old.location(), &mut self.pool)));
             let new = if types[..] == [old.ty()] { parts[0] } else { back(self, &parts, old) };
             self.edit.structure().ghosts.push((old, new));
             self.edit.structure.has_moved = true;

@@ -29,8 +29,6 @@ pub(super) fn cannot_build<T>(name: &str, message: &str) -> Done<T> {
 
 impl<'a> Rewriter<'a> {
     /// Finds the prototype of an op for the current place, by the builder at this index of the tables.
-    ///
-    /// The argument for an original is a list: the op, and then all that tells its attributes from another's.
     #[inline(always)]
     pub fn prepare(&mut self, index: usize, builder: &'a Builder, arguments: &[Val], store: &mut Store) -> Done<usize> {
         let Prototypes { known, operands, successors, .. } = &mut self.prototypes;
@@ -47,7 +45,7 @@ impl<'a> Rewriter<'a> {
                 Val::Attr(attribute) => known.word(key, attribute.identity()),
                 Val::Type(ty) => known.word(key, ty.identity()),
                 Val::List(_) | Val::Op(_) | Val::Block(_) | Val::Str(_) | Val::Big(_) => {
-                    self.add_compound(key, &builder.slots[position], argument, store)?
+                    self.add_compound(key, builder, position, argument, store)?
                 }
                 _ => known.value(key, argument, &mut 0).expect("a scalar takes no room"),
             };
@@ -68,16 +66,24 @@ impl<'a> Rewriter<'a> {
     }
 
     #[inline(never)]
-    fn add_compound(&mut self, key: Key, slot: &Slot, argument: Val, store: &mut Store) -> Done<Key> {
+    fn add_compound(&mut self, key: Key, builder: &Builder, position: usize, argument: Val, store: &mut Store) -> Done<Key> {
         let (Prototypes { known, operands, successors, .. }, mut room) = (&mut self.prototypes, usize::MAX);
         // The types of attributes nest only as deep as ODS has them.
-        let key = match slot {
+        let key = match builder.slots[position] {
             Slot::Operands(_) => Some(add_operands(known, key, argument, operands)),
             Slot::Successors(_) => {
                 argument.spread().iter().for_each(|block| successors.push(self.handles.block(block.to())));
                 Some(known.length(key, successors.len()))
             }
-            Slot::Original => argument.items()[1..].iter().try_fold(key, |key, &part| known.value(key, part, &mut room)),
+            Slot::Original => {
+                let op = argument.to::<Op>();
+                let key = known.length(key, op.region_count());
+                let key = known.word(key, op.discardable_attributes().identity());
+                match self.setup.tables.ops[builder.op.0].is_plain {
+                    true => Some(op.property_words().fold(key, |key, word| known.word(key, word))),
+                    false => Some(known.word(key, op.properties().map_or(0, Attr::identity))),
+                }
+            }
             Slot::MoreRegions => Some(known.length(key, argument.items().len())),
             _ => known.value(key, argument, &mut room),
         };
@@ -142,7 +148,8 @@ impl<'a> Rewriter<'a> {
     }
 
     pub fn check_operands(&self, name: &str, operands: &[Value], successors: &[Block]) -> Done {
-        if let Some(&value) = operands.iter().find(|&&value| !self.sees(value)) {
+        let sees = self.sight();
+        if let Some(&value) = operands.iter().find(|&&value| !sees(value)) {
             return fault(format_args!(
                 "'{name}' uses {}, which is not defined where it is built",
                 describe(Val::Value(value))

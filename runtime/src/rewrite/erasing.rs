@@ -68,7 +68,7 @@ impl Rewriter<'_> {
     #[inline]
     pub fn free_erased(&mut self) {
         // SAFETY: no rule is running, the caches were told, and the driver holds none.
-        unsafe { self.graveyard.empty() }
+        unsafe { self.graveyard.empty(&mut self.pool, |op| self.setup.is_plain(op)) }
     }
 
     /// Erases an op when the rule ends.

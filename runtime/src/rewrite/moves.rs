@@ -100,7 +100,7 @@ impl Rewriter<'_> {
         let is_only = block.region().first() == Some(block) && block.next().is_none();
         let is_whole = block.parent() == Some(self.root) && is_only && replaced.is_empty();
         let (before, results) = (self.edit.created.len(), self.terminator(block).into_iter().flat_map(Op::operands));
-        if is_whole && arguments.iter().all(|&value| self.sees(value)) && self.claim([block].into_iter(), false) {
+        if is_whole && arguments.iter().copied().all(self.sight()) && self.claim([block].into_iter(), false) {
             let given =
                 |value: Value| value.as_argument().filter(|own| own.0 == block).map_or(value, |own| arguments[own.1]);
             let (results, anchor) =

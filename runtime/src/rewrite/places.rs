@@ -193,14 +193,15 @@ impl Rewriter<'_> {
     }
 
     /// Whether an op that is built now can use a value.
-    #[inline]
-    pub(super) fn sees(&self, value: Value) -> bool {
+    #[inline(always)]
+    pub(super) fn sight(&self) -> impl Fn(Value) -> bool {
         let Spot { place, is_near, is_isolated } = self.spot();
-        let is_in_order = |home: Block| home != place.0 || place.1.is_none() || self.reach < Reach::Anywhere;
-        if value.block().is_some_and(|home| home.region() == place.0.region() && is_in_order(home)) {
-            return true;
+        let (region, any_order) = (place.0.region(), place.1.is_none() || self.reach < Reach::Anywhere);
+        move |value| {
+            value.block().is_some_and(|home| home.region() == region && (any_order || home != place.0))
+                || is_near && !is_isolated && self.root.operands().take(8).any(|own| own == value)
+                || self.can_see(value, place)
         }
-        is_near && !is_isolated && self.root.operands().take(8).any(|own| own == value) || self.can_see(value, place)
     }
 
     /// Whether an op at the place can use the value. Between two blocks of one region, it does not know.

@@ -100,7 +100,7 @@ impl<'a> Rewriter<'a> {
             Results::Derived | Results::Computed => self.inferred_types(builder, arguments)?.into(),
         };
         let original = builder.slots.iter().position(|slot| matches!(slot, Slot::Original));
-        let original = original.map(|position| arguments[position].items()[0].to::<Op>());
+        let original = original.map(|position| arguments[position].to::<Op>());
         let stamp = if original.is_none() { self.moulded(builder, arguments, &results)? } else { None };
         let model = match stamp {
             Some(stamp) => Model::Stamp(stamp),
@@ -119,7 +119,7 @@ impl<'a> Rewriter<'a> {
     /// The stamp for a plain op, if one of its name was made before.
     fn moulded(&mut self, builder: &'a Builder, arguments: &[Val], results: &[Type]) -> Done<Option<Stamp>> {
         let is_moulded = self.prototypes.families.get(&builder.op).is_some_and(|family| family.mould.is_some());
-        if !is_moulded || builder.regions > 0 || builder.slots.contains(&Slot::MoreRegions) {
+        if !is_moulded || builder.regions > 0 || builder.slots.iter().any(|slot| matches!(slot, Slot::MoreRegions)) {
             return Ok(None);
         }
         let settings = self.settings(builder, arguments)?;

@@ -2,13 +2,10 @@
 
 use super::Rewriter;
 use crate::mlir::{Block, Op, Value};
-use crate::value::keys::Keyed;
-use crate::value::{LazySet, Val};
+use crate::value::{Calls, LazySet, Val};
 
-/// A call with longer arguments is not shared.
-const KEY_WORDS: usize = 64;
-/// Past this many words of keys, sharing starts afresh, so that a long block takes no more memory.
-const KEPT_WORDS: usize = 1 << 14;
+/// Past this size of its table, sharing starts afresh, so that a long block takes no more memory.
+const KEPT_SIZE: usize = 1 << 13;
 
 #[derive(Default)]
 pub struct Sharing {
@@ -17,30 +14,38 @@ pub struct Sharing {
     /// Whether a rule has moved an op out of that order.
     pub is_spoiled: bool,
     block: Option<Block>,
-    results: Keyed<Value>,
+    results: Calls<Value>,
     /// The values among the arguments and the results.
     mentioned: LazySet<Value>,
 }
 
 impl Sharing {
     fn clear(&mut self) {
-        if self.results.words() > 0 {
+        if self.results.size() > 0 {
             self.results.clear();
             self.mentioned.clear();
         }
     }
 
     /// To be called when the current block no longer holds what was built in it.
+    #[inline]
     pub fn leave_block(&mut self) {
         self.block = None;
+        if !self.mentioned.is_empty() {
+            self.clear();
+        }
     }
 
     /// MLIR will give the addresses of an erased op to other objects.
-    #[inline]
+    #[inline(always)]
     pub(super) fn forget(&mut self, op: Op) {
-        if !self.mentioned.is_empty()
-            && (op.region_count() > 0 || op.results().any(|result| self.mentioned.contains(result)))
-        {
+        if !self.mentioned.is_empty() && op.region_count() + op.result_count() > 0 {
+            self.forget_values(op);
+        }
+    }
+
+    fn forget_values(&mut self, op: Op) {
+        if op.region_count() > 0 || op.results().any(|result| self.mentioned.contains(result)) {
             self.clear();
         }
     }
@@ -61,7 +66,7 @@ impl Rewriter<'_> {
     #[inline]
     pub fn sharing_block(&mut self) -> Option<Block> {
         let block = self.block_before_root().filter(|_| self.sharing.is_on && !self.sharing.is_spoiled)?;
-        if self.sharing.block.replace(block) != Some(block) || self.sharing.results.words() > KEPT_WORDS {
+        if self.sharing.block.replace(block) != Some(block) || self.sharing.results.size() > KEPT_SIZE {
             self.sharing.clear();
         }
         Some(block)
@@ -70,15 +75,15 @@ impl Rewriter<'_> {
     #[inline]
     pub fn shared(&mut self, function: usize, arguments: &[Val]) -> Option<Value> {
         let results = &mut self.sharing.results;
-        results.call(function, arguments, KEY_WORDS).and_then(|key| *results.at(key))
+        results.find(function, arguments).and_then(|call| results.get(call))
     }
 
     /// Keeps a result that was built in a block, if building still goes on there.
     pub fn share(&mut self, block: Block, function: usize, arguments: &[Val], result: Value) {
         let is_there = self.sharing.block == Some(block) && self.block_before_root() == Some(block);
         let sharing = &mut self.sharing;
-        if is_there && let Some(key) = sharing.results.call(function, arguments, KEY_WORDS) {
-            *sharing.results.at(key) = Some(result);
+        if is_there && let Some(call) = sharing.results.find(function, arguments) {
+            sharing.results.insert(call, result);
             sharing.mention(arguments);
             sharing.mentioned.insert(result);
         }

@@ -191,7 +191,7 @@ impl Rewriter<'_> {
         }
         self.symbols.table(table).declared.insert(name.into());
         let holder = Owned::plain("builtin.module", &[], 1, self.edit.location);
-        let block = holder.0.region(0).expect("a module has a region").add_block(None);
+        let block = holder.0.region(0).expect("a module has a region").add_block(None, &mut self.pool);
         self.push_spot(Spot { place: (block, None), is_near: false, is_isolated: true });
         self.symbols.declarations.push(Declaration { table, name: name.into(), holder });
         Ok(true)

@@ -48,6 +48,16 @@ fn tagged(number: u64, tag: Tag) -> u64 {
     number << 2 | tag as u64
 }
 
+/// The one word that stands for a value, if it is that small. It is never zero.
+#[inline(always)]
+pub(super) fn word_of(value: Val) -> Option<u64> {
+    match value {
+        Val::Int(number) => (number << 2 >> 2 == number).then(|| tagged(number as u64, Tag::Number)),
+        Val::None | Val::Keep | Val::False | Val::True => Some(tagged(value.words()[0], Tag::Kind)),
+        _ => value.address(),
+    }
+}
+
 impl<T: Copy> Keyed<T> {
     const LEAF: Node<T> = Node { word: 0, next: NOWHERE, is_fork: false, value: None };
 
@@ -97,13 +107,10 @@ impl<T: Copy> Keyed<T> {
     /// Adds words that stand for exactly this value. It gives up once its lists and strings have used up the room.
     #[inline(always)]
     pub fn value(&mut self, key: Key, value: Val, room: &mut usize) -> Option<Key> {
-        let word = match (value, value.address()) {
-            (_, Some(address)) => address,
-            (Val::Int(number), _) if number << 2 >> 2 == number => tagged(number as u64, Tag::Number),
-            (Val::None | Val::Keep | Val::False | Val::True, _) => tagged(value.words()[0], Tag::Kind),
-            _ => return self.long_value(key, value, room),
-        };
-        Some(self.word(key, word))
+        match word_of(value) {
+            Some(word) => Some(self.word(key, word)),
+            None => self.long_value(key, value, room),
+        }
     }
 
     #[inline(never)]
@@ -118,13 +125,6 @@ impl<T: Copy> Keyed<T> {
         *room = room.checked_sub(bytes.len() / 8)?;
         let chunks = bytes.chunks(8).map(|chunk| chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
         Some([tagged(kind, Tag::Kind), word].into_iter().chain(chunks).fold(key, |key, word| self.word(key, word)))
-    }
-
-    /// The key of a call, unless its lists and strings are longer than `room`.
-    #[inline]
-    pub fn call(&mut self, function: usize, arguments: &[Val], mut room: usize) -> Option<Key> {
-        let start = self.start(function);
-        arguments.iter().try_fold(start, |key, &argument| self.value(key, argument, &mut room))
     }
 
     #[inline(always)]

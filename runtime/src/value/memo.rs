@@ -1,6 +1,6 @@
 //! The remembered results of functions.
 
-use super::keys::Keyed;
+use super::calls::{Call, Calls, ShortKey, short_key};
 use super::{Store, Val};
 use crate::mlir::Heap;
 
@@ -8,7 +8,7 @@ use crate::mlir::Heap;
 pub struct Memo {
     /// The latest results, each in the one slot that its key leads to.
     recent: Box<[(ShortKey, Val); RECENT]>,
-    results: Keyed<Val>,
+    results: Calls<Val>,
     /// The results of functions that take nothing.
     constants: Vec<Option<Val>>,
     /// How many items the results hold.
@@ -18,63 +18,54 @@ pub struct Memo {
     heap: Heap,
     /// For each function, how many more of its calls with lists have missed than hit.
     misses: Vec<usize>,
+    /// Whether to forget all before the next rule, since most is for types that never come again.
+    is_large: bool,
 }
 
-/// A call with longer arguments is not worth remembering, and would rarely come again.
-const KEY_WORDS: usize = 128;
 const RESULT_ITEMS: usize = 1024;
-/// Past this many items of results, nothing more is remembered. Past as many words of keys, they are forgotten.
-const MEMO_SIZE: usize = 1 << 21;
-/// Past this many of both, all is forgotten after the function.
-const KEPT_SIZE: usize = 1 << 15;
+/// Past this many keys and items of results, nothing more is remembered.
+const MEMO_SIZE: usize = 1 << 22;
+/// Past this many, the memo is large.
+const KEPT_SIZE: usize = 1 << 14;
 /// After this many misses, a function's calls with lists are not remembered, for fifteen times as many.
 const TRIAL: usize = 64;
+const RECENT: usize = 512;
+const VACANT: (ShortKey, Val) = ([u64::MAX; 4], Val::None);
 
 impl Default for Memo {
     fn default() -> Memo {
         Memo {
-            recent: Box::new([([0; 3], Val::None); RECENT]),
-            results: Keyed::default(),
+            recent: Box::new([VACANT; RECENT]),
+            results: Calls::default(),
             constants: Vec::new(),
             items: 0,
             passing_items: 0,
             heap: Heap::default(),
             misses: Vec::new(),
+            is_large: false,
         }
     }
 }
 
-/// A function, the kinds of its arguments, and the arguments, for a call with at most two scalars.
-type ShortKey = [u64; 3];
-
-const RECENT: usize = 512;
-
 #[inline(always)]
-fn short_key(function: usize, arguments: &[Val]) -> Option<(usize, ShortKey)> {
-    let scalar = |value: Val| is_scalar(value).then(|| value.words());
-    let ([first_tag, first], [second_tag, second]) = match *arguments {
-        [] => ([0, 0], [0, 0]),
-        [one] => (scalar(one)?, [0, 0]),
-        [one, other] => (scalar(one)?, scalar(other)?),
-        _ => return None,
-    };
-    let head = (function as u64) << 11 | 1 << 10 | first_tag << 5 | second_tag;
-    let mixed = (head << 20 ^ first ^ second << 7).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    Some(((mixed >> 55) as usize % RECENT, [head, first, second]))
+fn slot_of([function, first, second, third]: ShortKey) -> usize {
+    let mixed = (function << 31 ^ first ^ second << 7 ^ third << 14).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mixed >> 55) as usize % RECENT
 }
 
 impl Store {
     #[inline(always)]
     pub fn recall(&mut self, function: usize, arguments: &[Val]) -> Option<Val> {
-        if let Some((slot, key)) = short_key(function, arguments)
-            && let (own, result) = &self.memo.recent[slot]
-            && own[0] == key[0]
-            && own[1] == key[1]
-            && own[2] == key[2]
-        {
-            return Some(*result);
-        }
-        self.memo.look_up(function, arguments)
+        self.recent(function, arguments).or_else(|| self.memo.look_up(function, arguments))
+    }
+
+    /// As `recall`, but it finds only some.
+    #[inline(always)]
+    pub fn recent(&self, function: usize, arguments: &[Val]) -> Option<Val> {
+        let key = short_key(function, arguments)?;
+        let (own, result) = &self.memo.recent[slot_of(key)];
+        // A function always has the same number of arguments.
+        (0..=arguments.len()).all(|position| own[position] == key[position]).then_some(*result)
     }
 
     pub fn remember(&mut self, function: usize, arguments: &[Val], result: Val) {
@@ -86,24 +77,26 @@ impl Store {
                 return;
             }
         }
-        if let Some(key) = self.memo.results.call(function, arguments, KEY_WORDS) {
-            *self.memo.results.at(key) = self.preserve(result, RESULT_ITEMS, false);
+        if let Some(call) = self.memo.find(function, arguments)
+            && let Some(result) = if is_scalar(result) { Some(result) } else { self.preserve(result, RESULT_ITEMS, false) }
+        {
+            self.memo.results.insert(call, result);
+            self.memo.keep_at_hand(call, result);
         }
+        self.memo.is_large = self.memo.results.size() + self.memo.passing_items > KEPT_SIZE;
     }
 
-    /// Forgets the results if there are many, since most are for types that never come again.
+    /// Forgets the results if there are many.
     ///
     /// # Safety
     ///
     /// No result may be read again.
+    #[inline(always)]
     #[allow(unsafe_code)]
-    pub unsafe fn trim_results(&mut self) {
-        if self.memo.results.words() + self.memo.passing_items > KEPT_SIZE {
-            self.memo.items -= std::mem::take(&mut self.memo.passing_items);
-            self.memo.results.clear();
-            self.memo.recent.fill(([0; 3], Val::None));
+    pub(super) unsafe fn trim_results(&mut self) {
+        if self.memo.is_large {
             // SAFETY: the caller's promise.
-            unsafe { self.memo.heap.reset() }
+            unsafe { self.memo.clear() }
         }
     }
 
@@ -114,7 +107,7 @@ impl Store {
 
     pub fn set_constant(&mut self, slot: usize, value: Val) {
         self.memo.constants.resize(self.memo.constants.len().max(slot + 1), None);
-        self.memo.constants[slot] = self.preserve(value, MEMO_SIZE / 2, true);
+        self.memo.constants[slot] = self.preserve(value, MEMO_SIZE / 4, true);
     }
 
     /// A copy that outlives the rule, if the value has no more than that many items and there is room.
@@ -129,21 +122,45 @@ impl Store {
 }
 
 impl Memo {
+    #[inline(always)]
+    fn find(&mut self, function: usize, arguments: &[Val]) -> Option<Call> {
+        (self.results.size() < MEMO_SIZE / 2).then(|| self.results.find(function, arguments))?
+    }
+
+    #[inline(never)]
     fn look_up(&mut self, function: usize, arguments: &[Val]) -> Option<Val> {
-        let short = short_key(function, arguments);
-        let misses = self.misses.get_mut(function).filter(|_| short.is_none());
-        if misses.as_ref().is_some_and(|misses| **misses > TRIAL) {
-            return None;
+        let call = match short_key(function, arguments) {
+            Some(key) => Call::Short(key),
+            None if self.misses.get(function).is_some_and(|&misses| misses > TRIAL) => return None,
+            None => self.find(function, arguments)?,
+        };
+        let result = self.results.get(call)?;
+        if let (Call::Long(_), Some(misses)) = (call, self.misses.get_mut(function)) {
+            *misses = misses.saturating_sub(1);
         }
-        if self.results.words() > MEMO_SIZE {
-            self.results.clear();
-        }
-        let result = self.results.call(function, arguments, KEY_WORDS).and_then(|key| *self.results.at(key))?;
-        misses.into_iter().for_each(|misses| *misses = misses.saturating_sub(1));
-        if let Some((slot, key)) = short {
-            self.recent[slot] = (key, result);
-        }
+        self.keep_at_hand(call, result);
         Some(result)
+    }
+
+    #[inline(always)]
+    fn keep_at_hand(&mut self, call: Call, result: Val) {
+        if let Call::Short(key) = call {
+            self.recent[slot_of(key)] = (key, result);
+        }
+    }
+
+    /// # Safety
+    ///
+    /// No result but a constant may be read again.
+    #[cold]
+    #[allow(unsafe_code)]
+    unsafe fn clear(&mut self) {
+        self.items -= std::mem::take(&mut self.passing_items);
+        self.results.clear();
+        self.recent.fill(VACANT);
+        self.is_large = false;
+        // SAFETY: the caller's promise.
+        unsafe { self.heap.reset() }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The values of the language, the heaps that they are in, and the fuel that pays for them.
 
+mod calls;
 mod data;
 mod int;
 pub mod keys;
@@ -11,6 +12,7 @@ mod store;
 mod text;
 mod val;
 
+pub use self::calls::Calls;
 pub use self::data::{Data, List, Map};
 pub use self::int::Int;
 pub use self::sets::LazySet;

@@ -26,13 +26,16 @@ impl Store {
     /// # Safety
     ///
     /// No list or string of the last rule may be read again.
-    #[inline]
+    #[inline(always)]
     #[allow(unsafe_code)]
     pub unsafe fn begin(&mut self) {
         self.spent = 0;
         self.collected.clear();
         // SAFETY: the caller's promise.
-        unsafe { self.heap.reset() }
+        unsafe {
+            self.heap.reset();
+            self.trim_results();
+        }
     }
 
     pub fn forget_results(&mut self) {
@@ -68,6 +71,20 @@ impl Store {
         self.require_length(items.len())?;
         self.spend(items.len() * size_of::<T>().div_ceil(size_of::<Val>()).max(1) + 1)?;
         Ok(Val::List(self.heap.run(items.map(|item| item.pack(&self.heap)))).to())
+    }
+
+    /// The items of some lists, as one.
+    pub fn flatten(&mut self, lists: &[Val]) -> Done<Val> {
+        let length = lists.iter().map(|list| list.items().len()).sum();
+        self.require_length(length).and_then(|()| self.spend(lists.len() + length + 1))?;
+        let (mut rest, mut current) = (lists.iter(), [].iter());
+        let next = |_| loop {
+            match current.next() {
+                Some(&item) => break item,
+                None => current = rest.next().expect("the items are counted").items().iter(),
+            }
+        };
+        Ok(Val::List(self.heap.run((0..length).map(next))))
     }
 
     /// A list of items whose number is not known beforehand.

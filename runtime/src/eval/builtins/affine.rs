@@ -127,10 +127,20 @@ fn magnitude(expression: AffineExpr) -> Option<i64> {
     }
 }
 
+/// A `match` asks about one expression for each of its arms.
+#[inline(always)]
+fn kind_of(expression: AffineExpr, cx: &mut Cx) -> ExprKind {
+    match cx.last_expression {
+        Some((own, kind)) if own == expression => kind,
+        _ => cx.last_expression.insert((expression, expression.kind())).1,
+    }
+}
+
 macro_rules! kinds {
     ($($name:ident: $kind:pat => $parts:expr, $ty:ty;)*) => {$(
-        pub fn $name(expression: AffineExpr, _: &mut Cx) -> Done<Option<$ty>> {
-            Ok(if let $kind = expression.kind() { Some($parts) } else { None })
+        #[inline]
+        pub fn $name(expression: AffineExpr, cx: &mut Cx) -> Done<Option<$ty>> {
+            Ok(if let $kind = kind_of(expression, cx) { Some($parts) } else { None })
         }
     )*};
     ($($name:ident: $operator:ident),*) => {

@@ -20,7 +20,7 @@ pub fn enter_region(op: Op, position: Int, cx: &mut Cx) -> Done<Handle> {
 
 pub fn add_argument(block: Handle, ty: Type, cx: &mut Cx) -> Done<Value> {
     cx.store.spend(8)?;
-    let argument = cx.rewriter.handles.block(block).add_argument(ty, cx.rewriter.edit.location);
+    let argument = cx.rewriter.add_argument(block, ty);
     cx.record(|| Deed::Argument(block, argument));
     Ok(argument)
 }

@@ -78,11 +78,7 @@ pub fn repeat<T: Data>(item: T, count: Int, cx: &mut Cx) -> Done<List<T>> {
 }
 
 pub fn flatten<T: Data>(lists: List<List<T>>, cx: &mut Cx) -> Done<List<T>> {
-    cx.store.spend(lists.len())?;
-    let (length, start) = (lists.iter().map(List::len).sum(), cx.store.collected.len());
-    cx.store.require_length(length).and_then(|()| cx.store.spend(length + 1))?;
-    lists.iter().for_each(|list| list.0.items().iter().for_each(|&item| cx.store.collected.push(item)));
-    Ok(cx.store.take_collected(start))
+    cx.store.flatten(lists.0.items()).map(Val::to)
 }
 
 /// A list of pairs of items that are packed already.

@@ -2,7 +2,7 @@
 
 use super::text::Masked;
 use super::*;
-use crate::mlir::Layout;
+use crate::mlir::{Layout, Sizes};
 
 /// What a call into MLIR's parser costs, in steps.
 pub(super) const PARSE_STEPS: usize = 512;
@@ -50,8 +50,8 @@ fn sizes(shape: Shape) -> Done<Vec<Option<i64>>> {
     shape.iter().map(|size| size.map(Int::small).transpose()).collect()
 }
 
-fn numbers(sizes: Vec<Option<i64>>, cx: &mut Cx) -> Done<Shape> {
-    cx.store.list(sizes.into_iter().map(|size| size.map(Int::Small)))
+fn numbers(sizes: Sizes, cx: &mut Cx) -> Done<Shape> {
+    cx.store.list(sizes.iter().map(|size| size.map(Int::Small)))
 }
 
 /// A type made of an element, of that many sizes, and of attributes.
@@ -68,7 +68,7 @@ fn made(
 }
 
 pub fn match_shaped(ty: Type, cx: &mut Cx) -> Done<Option<(Shape, Type)>> {
-    ty.shape().zip(ty.element()).map(|(shape, element)| Ok((numbers(shape, cx)?, element))).transpose()
+    ty.shaped().map(|(shape, element)| Ok((numbers(shape, cx)?, element))).transpose()
 }
 
 pub fn vector(shape: List<Int>, element: Type, scalable: Option<List<bool>>, cx: &mut Cx) -> Done<Type> {

@@ -1,0 +1,66 @@
+//! The memory of freed objects, for the next of their sizes. It stays its allocator's, so that MLIR can free any object.
+
+use std::ffi::c_void;
+use std::ptr::NonNull;
+
+use super::bridge::{meliorate_delete, meliorate_new};
+
+unsafe extern "C" {
+    safe fn malloc(bytes: usize) -> Option<NonNull<c_void>>;
+    fn free(memory: NonNull<c_void>);
+}
+
+#[derive(Default)]
+pub struct Pool {
+    pub(super) ops: Shelves<true, 48>,
+    /// Blocks, their arguments, and the lists of those.
+    pub(super) others: Shelves<false, 10>,
+}
+
+// SAFETY: nothing else refers to the memory.
+unsafe impl Send for Pool {}
+
+/// By the number of words, for `malloc` or for C++'s `new`.
+pub(super) struct Shelves<const IS_MALLOC: bool, const SIZES: usize>([Vec<NonNull<c_void>>; SIZES]);
+
+/// How many pieces of one size are kept.
+const SHELF: usize = 512;
+
+impl<const IS_MALLOC: bool, const SIZES: usize> Default for Shelves<IS_MALLOC, SIZES> {
+    fn default() -> Self {
+        Shelves(std::array::from_fn(|_| Vec::new()))
+    }
+}
+
+impl<const IS_MALLOC: bool, const SIZES: usize> Shelves<IS_MALLOC, SIZES> {
+    /// The size is a multiple of 8.
+    #[inline(always)]
+    pub fn take(&mut self, bytes: usize) -> NonNull<c_void> {
+        let allocate = || if IS_MALLOC { malloc(bytes) } else { meliorate_new(bytes) };
+        self.0.get_mut(bytes / 8).and_then(Vec::pop).or_else(allocate).unwrap_or_else(|| std::process::abort())
+    }
+
+    /// # Safety
+    ///
+    /// The memory must be of this allocator and at least of this size, and hold nothing that is used again.
+    #[inline(always)]
+    pub unsafe fn give(&mut self, memory: NonNull<c_void>, bytes: usize) {
+        match self.0.get_mut(bytes / 8) {
+            Some(shelf) if shelf.len() < SHELF => shelf.push(memory),
+            // SAFETY: the caller's promise.
+            _ => unsafe { Self::release(memory) },
+        }
+    }
+
+    unsafe fn release(memory: NonNull<c_void>) {
+        // SAFETY: it is of this allocator.
+        unsafe { if IS_MALLOC { free(memory) } else { meliorate_delete(memory) } }
+    }
+}
+
+impl<const IS_MALLOC: bool, const SIZES: usize> Drop for Shelves<IS_MALLOC, SIZES> {
+    fn drop(&mut self) {
+        // SAFETY: each piece was given as `give` asks.
+        self.0.iter().flatten().for_each(|&memory| unsafe { Self::release(memory) });
+    }
+}
