@@ -149,7 +149,11 @@ fn memo_number(id: OpId, field: usize) -> usize {
 
 impl<'a> Reader<'a> {
     pub fn new(tables: &'a Tables<'a>) -> Reader<'a> {
-        Reader { tables, known: tables.ops.iter().map(|_| None).collect(), shortcuts: vec![Box::default(); tables.ops.len()] }
+        Reader {
+            tables,
+            known: tables.ops.iter().map(|_| None).collect(),
+            shortcuts: vec![Box::default(); tables.ops.len()],
+        }
     }
 
     #[inline(always)]
@@ -165,7 +169,9 @@ impl<'a> Reader<'a> {
         let (schema, access) = (&self.tables.ops[id.0], Access::learn(&self.tables.ops[id.0], op));
         let operands = &access.lists[Part::Operand as usize];
         let shortcut = |(field, own): (usize, &FieldAccess)| match (*own, schema.fields[field].1) {
-            (FieldAccess::Stored(slot), kind) if matches!(kind.attribute(), Some((Codec::AnyAttr, 0, _))) => Shortcut::Any(slot),
+            (FieldAccess::Stored(slot), kind) if matches!(kind.attribute(), Some((Codec::AnyAttr, 0, _))) => {
+                Shortcut::Any(slot)
+            }
             (FieldAccess::Stored(slot), kind) => {
                 let has_default = access.defaults.iter().any(|own| own.0 == field);
                 Shortcut::Attribute(slot, when_absent(kind).filter(|_| !has_default), memo_number(id, field))
@@ -205,7 +211,9 @@ impl<'a> Reader<'a> {
         let default = || self.access(op, id).defaults.iter().find(|own| own.0 == field).map(|own| own.1);
         let Some(stored) = stored.or_else(default) else { return Ok(when_absent(kind)) };
         // These are quick to read, and often differ from op to op.
-        if depth == 0 && matches!(codec, Codec::AnyAttr | Codec::StrAttr | Codec::SymbolAttr | Codec::TypeAttr | Codec::MapAttr) {
+        if depth == 0
+            && matches!(codec, Codec::AnyAttr | Codec::StrAttr | Codec::SymbolAttr | Codec::TypeAttr | Codec::MapAttr)
+        {
             return self.decode(codec, depth, stored, store);
         }
         let (number, key) = (memo_number(id, field), [Val::Attr(stored)]);

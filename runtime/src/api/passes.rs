@@ -121,7 +121,8 @@ impl PassCode for RulePass {
         let mut census = None;
         self.own().stages.iter().all(|stage| {
             let setup = Setup::new(code.tables(), Some(stage), op, settings.clone());
-            let job = Job { setup: &setup, code: &**code, observer: observer.as_ref(), outer_table: outer_table.as_ref() };
+            let job =
+                Job { setup: &setup, code: &**code, observer: observer.as_ref(), outer_table: outer_table.as_ref() };
             drivers::run(job, &mut census)
         })
     }

@@ -93,7 +93,8 @@ impl Converter {
     /// To be called for each op that is erased.
     #[inline(always)]
     pub fn forget(&mut self, op: Op) {
-        if !self.stand_ins.is_empty() && op.result_count() + op.region_count() > 0 || Some(op.name()) == self.cast_name {
+        if !self.stand_ins.is_empty() && op.result_count() + op.region_count() > 0 || Some(op.name()) == self.cast_name
+        {
             self.forget_values(op);
         }
     }
@@ -132,7 +133,14 @@ impl Converter {
     }
 
     /// What stands for some values under one type.
-    pub fn cast_to(&mut self, rewriter: &mut Rewriter, values: &[Value], ty: Type, at: Location, place: Place) -> Value {
+    pub fn cast_to(
+        &mut self,
+        rewriter: &mut Rewriter,
+        values: &[Value],
+        ty: Type,
+        at: Location,
+        place: Place,
+    ) -> Value {
         let cast = match values {
             &[only] => self.cast(rewriter, &[only], &[ty], at, place),
             _ => self.cast(rewriter, values, &[ty], at, place),
@@ -150,7 +158,8 @@ impl Converter {
     #[inline(never)]
     pub fn replace(&mut self, rewriter: &mut Rewriter, old: Value, new: Value) {
         // Often all that uses it is its own cast to that type, which is then left unused.
-        let user = old.only_user().filter(|&op| rewriter.is_cast(op) && op.result_count() == 1).and_then(|op| op.result(0));
+        let user =
+            old.only_user().filter(|&op| rewriter.is_cast(op) && op.result_count() == 1).and_then(|op| op.result(0));
         if let Some(cast) = user.filter(|own| own.ty() == new.ty() && self.stand_ins.get(&old) == Some(own)) {
             cast.replace_with(new);
             old.replace_with(new);

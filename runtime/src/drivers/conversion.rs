@@ -82,7 +82,14 @@ impl<'a> Conversion<'a> {
 
     /// Finishes the rewrite of a recipe, or else that of the first rule which matches.
     #[inline(never)]
-    fn apply(&mut self, cx: &mut Cx<'a>, op: Op, treatment: Treatment<'a>, replayed: Option<Val>, is_fresh: bool) -> Done {
+    fn apply(
+        &mut self,
+        cx: &mut Cx<'a>,
+        op: Op,
+        treatment: Treatment<'a>,
+        replayed: Option<Val>,
+        is_fresh: bool,
+    ) -> Done {
         let obstacle = if replayed.is_none() { cx.obstacle_of(op)? } else { None };
         let tries_rules = replayed.is_none() && treatment.has_rules && obstacle.is_none();
         let outcome = if tries_rules { cx.try_rules(op, treatment)? } else { replayed };

@@ -27,7 +27,9 @@ pub type Census = Option<Vec<Op>>;
 pub fn run(job: Job, census: &mut Census) -> bool {
     let (setup, Some(stage)) = (job.setup, job.setup.stage) else { return false };
     job.observer.inspect(|observer| observer.start(setup.tables, stage));
-    if stage.driver == Driver::Walk && census.as_ref().is_some_and(|ops| ops.iter().all(|&op| !setup.treatment(op).has_rules)) {
+    if stage.driver == Driver::Walk
+        && census.as_ref().is_some_and(|ops| ops.iter().all(|&op| !setup.treatment(op).has_rules))
+    {
         return true;
     }
     let drive: Drive = match stage.driver {

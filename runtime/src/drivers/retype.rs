@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Round;
 use super::groups::{self, Member};
 use crate::eval::Cx;
-use crate::mlir::{Attr, Op, Scope, Trait, Type, Value, Visitor};
+use crate::mlir::{Attr, Op, Part, Scope, Trait, Type, Value, parts_within};
 use crate::value::{Done, fault};
 
 pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<RuleId>> {
@@ -58,46 +58,41 @@ pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<RuleId>> {
 
 /// Whether a value, a signature or a symbol has a type that would change. It is much quicker to tell than the groups.
 fn has_outdated_type(cx: &mut Cx, scope: Scope) -> Done<bool> {
-    struct Scanner<'a, 'b> {
-        cx: &'b mut Cx<'a>,
-        /// Some types that stay, each in the slot that it leads to.
-        staying: [Option<Type>; 64],
-        found: Done<bool>,
+    if !scope.top.has(Trait::SymbolTable) {
+        return Ok(true);
     }
-
-    impl Scanner<'_, '_> {
-        #[inline]
-        fn see(&mut self, ty: Type) {
-            let slot = &mut self.staying[ty.identity() as usize / 8 % 64];
-            if slot.replace(ty) != Some(ty) && matches!(self.found, Ok(false)) {
-                self.found = self.cx.changes(ty);
-            }
-        }
-    }
-
-    impl Visitor for Scanner<'_, '_> {
-        #[inline]
-        fn enter(&mut self, op: Op) {
-            op.results().for_each(|result| self.see(result.ty()));
-            let treatment = self.cx.selector.treatment(op);
-            if op.region_count() > 0 {
-                // An op that may have symbols or a data layout of its own is left to the long way.
-                if treatment.is_module {
-                    self.found = Ok(true);
-                }
-                op.blocks().for_each(|block| block.arguments().for_each(|argument| self.see(argument.ty())));
-            }
-            if op.result_count() == 0 && op.parent() == Some(self.cx.setup.anchor) {
-                op.next().inspect(|next| next.prefetch_content());
-                op.attributes().into_iter().filter_map(Attr::held_type).for_each(|ty| self.see(ty));
-            }
-        }
-    }
-
     cx.begin(scope.top);
-    let mut scanner = Scanner { cx, staying: [None; 64], found: Ok(!scope.top.has(Trait::SymbolTable)) };
-    scope.visit(&mut scanner);
-    scanner.found
+    // Some types that stay, each in the slot that it leads to.
+    let mut staying = [None; 64];
+    let mut changes = |ty: Type, cx: &mut Cx| {
+        if staying[ty.identity() as usize / 8 % 64].replace(ty) == Some(ty) { Ok(false) } else { cx.changes(ty) }
+    };
+    for part in parts_within(&[scope.top]) {
+        let is_outdated = match part {
+            Part::Block(block) => any(block.arguments(), |argument| changes(argument.ty(), cx))?,
+            // An op that may have symbols or a data layout of its own is left to the long way.
+            Part::Op(op) if cx.selector.treatment(op).is_module && op.region_count() > 0 => true,
+            Part::Op(op) if op.result_count() > 0 => any(op.results(), |result| changes(result.ty(), cx))?,
+            Part::Op(op) if op.parent() == Some(scope.top) => {
+                any(op.attributes().into_iter().filter_map(Attr::held_type), |ty| changes(ty, cx))?
+            }
+            Part::Op(_) => false,
+        };
+        if is_outdated {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+#[inline(always)]
+fn any<T>(items: impl Iterator<Item = T>, mut test: impl FnMut(T) -> Done<bool>) -> Done<bool> {
+    for item in items {
+        if test(item)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Runs a rule. If it replaces the op, this adds what each result is to become, and is true.

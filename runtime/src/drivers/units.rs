@@ -21,19 +21,28 @@ struct Leftover {
     declarations: Vec<Declaration>,
 }
 
+/// A thread takes up to this many units at once, and gets this many of their parts into the cache together.
+const BATCH: usize = 8;
+const FETCHED: usize = 2048;
+
 /// It is false after a fault.
 pub fn run(job: Job, drive: Drive, round: Round, outer: &mut Cx) -> bool {
     let units = mlir::units(job.setup.anchor);
+    let threads = if job.observer.is_some() { 1 } else { job.setup.context.threads() }.min(units.len());
+    let batch = (units.len() / (8 * threads).max(1)).clamp(1, BATCH);
     let casts = hand_over_casts(&units, outer);
     let (next, first_fault, leftovers) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX), Mutex::new(Vec::new()));
     let work = |_thread: usize| {
         let (mut cx, _listener) = (Cx::new(job), job.setup.context.listen());
         let take = || {
-            Some(next.fetch_add(1, Ordering::Relaxed))
-                .filter(|&unit| unit < units.len().min(first_fault.load(Ordering::Relaxed)))
+            let first = next.fetch_add(batch, Ordering::Relaxed);
+            let own = first..units.len().min(first + batch);
+            if own.len() > 1 {
+                mlir::parts_within(&units[own.clone()]).take(FETCHED).for_each(drop);
+            }
+            (!own.is_empty()).then_some(own)
         };
-        while let Some(unit) = take() {
-            units.get(unit + 1).inspect(|next| next.prefetch_content());
+        for unit in std::iter::from_fn(take).flatten().take_while(|&unit| unit < first_fault.load(Ordering::Relaxed)) {
             cx.rewriter.unit = Some(units[unit]);
             cx.converter.adopt(casts.get(&units[unit]).map_or(&[], Vec::as_slice));
             cx.enter_layout(units[unit].blocks().next());
@@ -52,10 +61,10 @@ pub fn run(job: Job, drive: Drive, round: Round, outer: &mut Cx) -> bool {
             }
         }
     };
-    match job.setup.context.threads().min(units.len()) {
+    match threads {
         0 => {}
-        threads if threads > 1 && job.observer.is_none() => job.setup.context.in_parallel(threads, work),
-        _ => work(0),
+        1 => work(0),
+        _ => job.setup.context.in_parallel(threads, work),
     }
 
     let (mut leftovers, first_fault) =

@@ -249,7 +249,8 @@ impl<'a> Cx<'a> {
 
     fn follow(&mut self, recipe: usize) -> Done {
         let steps = std::mem::take(&mut self.recipes.all[recipe].steps);
-        let outcome = self.store.spend(8 * steps.len()).and_then(|()| steps.iter().try_for_each(|step| self.take(step)));
+        let outcome =
+            self.store.spend(8 * steps.len()).and_then(|()| steps.iter().try_for_each(|step| self.take(step)));
         std::mem::forget(std::mem::replace(&mut self.recipes.all[recipe].steps, steps));
         outcome
     }
@@ -260,7 +261,8 @@ impl<'a> Cx<'a> {
         match *step {
             Step::Build(ref stamp, ref operands, ref successors, first) => {
                 let (operands, successors) = (&operands[..], &successors[..]);
-                let op = self.rewriter.stamp(stamp, |n| recipes.value(operands[n]), |n| recipes.block(successors[n]))?;
+                let op =
+                    self.rewriter.stamp(stamp, |n| recipes.value(operands[n]), |n| recipes.block(successors[n]))?;
                 recipes.put(first, op.results());
             }
             Step::Convert(source, ty, target) => {

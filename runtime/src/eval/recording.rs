@@ -82,7 +82,8 @@ impl Recording {
 
     fn add_deed(&mut self, deed: Deed, root: Op) -> Option<()> {
         // Only the root's successors are in slots and were not made by the rule.
-        let made = |block: Handle| slot_of(&self.blocks, block).filter(|&slot| usize::from(slot) >= root.successor_count());
+        let made =
+            |block: Handle| slot_of(&self.blocks, block).filter(|&slot| usize::from(slot) >= root.successor_count());
         let step = match deed {
             Deed::Converted(old, new) => {
                 let (old, ty) = (slot_of(&self.values, old)?, new.ty());
@@ -134,8 +135,7 @@ impl<'a> Cx<'a> {
     #[cold]
     fn add_deed(&mut self, deed: Deed) {
         let Some(mut recording) = self.recipes.recording.take() else { return };
-        let is_added =
-            recording.add_ops(self).and_then(|()| recording.add_deed(deed, self.rewriter.root));
+        let is_added = recording.add_ops(self).and_then(|()| recording.add_deed(deed, self.rewriter.root));
         self.recipes.recording = is_added.map(|()| recording);
     }
 
@@ -147,7 +147,11 @@ impl<'a> Cx<'a> {
 
     /// Ends the recording, if there is one, with the outcome of the rule that has matched.
     #[inline(always)]
-    pub(crate) fn draft_recipe(&mut self, outcome: Option<Val>, treatment: Treatment<'a>) -> Option<Box<(Key, Recipe)>> {
+    pub(crate) fn draft_recipe(
+        &mut self,
+        outcome: Option<Val>,
+        treatment: Treatment<'a>,
+    ) -> Option<Box<(Key, Recipe)>> {
         let recording = self.recipes.recording.take()?;
         self.draft(*recording, outcome?, treatment).map(Box::new)
     }

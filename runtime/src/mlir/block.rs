@@ -81,4 +81,3 @@ impl Value {
         successors(self.newest_use(), |found| found.next()).map(Use::owner)
     }
 }
-

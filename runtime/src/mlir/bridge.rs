@@ -8,7 +8,9 @@ use mlir_sys::{MlirDialectRegistry, MlirOpPassManager, MlirPass, MlirRewriterBas
 
 use super::composites::Composite;
 use super::pass::PassInfo;
-use super::{AffineExpr, AffineMap, Arithmetic, Attr, Block, Context, Ieee, Location, Op, Region, Trait, TraitId, Type, Value};
+use super::{
+    AffineExpr, AffineMap, Arithmetic, Attr, Block, Context, Ieee, Location, Op, Region, Trait, TraitId, Type, Value,
+};
 
 /// C++'s `ArrayRef` and `StringRef`.
 #[repr(C)]

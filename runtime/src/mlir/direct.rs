@@ -27,11 +27,11 @@ pub(super) unsafe fn field<T: Copy>(object: NonNull<c_void>, offset: usize) -> T
 
 #[inline(always)]
 #[allow(unused_variables)]
-fn prefetch(address: usize) {
+pub(super) fn prefetch(address: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch reads nothing, so any address will do.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::without_provenance(address));
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::without_provenance(address));
     }
 }
 
@@ -119,14 +119,10 @@ impl Op {
         (0..4).for_each(|line| prefetch(self.0.addr().get() + 1536 + 64 * line));
     }
 
-    /// Asks the processor for the memory between the op before and this one, where the parser has put what is in it.
-    #[inline]
-    pub(crate) fn prefetch_content(self) {
-        // SAFETY: the op is live.
-        let (start, end) = (unsafe { field::<usize>(self.0, 0) }, self.0.addr().get());
-        if end.wrapping_sub(start) <= 128 << 10 {
-            (start..end).step_by(64).for_each(prefetch);
-        }
+    /// Asks the processor for its results, its own fields, and most often its operands.
+    #[inline(always)]
+    pub(super) fn prefetch(self) {
+        (0..3).for_each(|line| prefetch(self.0.addr().get() - RESULT_BYTES + 64 * line));
     }
 
     /// The list of a block's ops is a ring through the block itself.

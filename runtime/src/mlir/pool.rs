@@ -4,6 +4,7 @@ use std::ffi::c_void;
 use std::ptr::NonNull;
 
 use super::bridge::{meliorate_delete, meliorate_new};
+use super::direct::prefetch;
 
 unsafe extern "C" {
     safe fn malloc(bytes: usize) -> Option<NonNull<c_void>>;
@@ -36,7 +37,12 @@ impl<const IS_MALLOC: bool, const SIZES: usize> Shelves<IS_MALLOC, SIZES> {
     /// The size is a multiple of 8.
     #[inline(always)]
     pub fn take(&mut self, bytes: usize) -> NonNull<c_void> {
-        let allocate = || if IS_MALLOC { malloc(bytes) } else { meliorate_new(bytes) };
+        let allocate = || {
+            // The next allocations most often follow, in memory that is not in the cache.
+            let ahead =
+                |memory: &NonNull<c_void>| (0..3).for_each(|line| prefetch(memory.addr().get() + 1024 + 64 * line));
+            if IS_MALLOC { malloc(bytes).inspect(ahead) } else { meliorate_new(bytes) }
+        };
         self.0.get_mut(bytes / 8).and_then(Vec::pop).or_else(allocate).unwrap_or_else(|| std::process::abort())
     }
 

@@ -125,7 +125,7 @@ impl Stamp {
         let memory = pool.ops.take(self.bytes);
         // SAFETY: there is room for the words and the links, and the handles are live.
         unsafe {
-            memory.cast::<u64>().as_ptr().copy_from_nonoverlapping(self.words.as_ptr(), self.words.len());
+            copy_words(&self.words, memory.cast().as_ptr());
             let op = Op(memory.byte_add(self.results * RESULT_BYTES));
             let successors = memory.byte_add(8 * self.words.len()).cast::<Link>().as_ptr();
             let operands = successors.add(self.successors);
@@ -143,6 +143,25 @@ impl Stamp {
             op
         }
     }
+}
+
+/// Copies eight words or more, eight at a time. `memcpy` writes in a way that stalls the reads which follow.
+///
+/// # Safety
+///
+/// There must be room for them.
+#[inline(always)]
+unsafe fn copy_words(words: &[u64], target: *mut u64) {
+    // SAFETY: each piece is within both.
+    let copy = |at: usize| unsafe {
+        target.add(at).cast::<[u64; 8]>().write(words.as_ptr().add(at).cast::<[u64; 8]>().read())
+    };
+    let mut at = words.len() - 8;
+    while at > 0 {
+        copy(at);
+        at = at.saturating_sub(8);
+    }
+    copy(0);
 }
 
 /// An op with default properties, from which the stamps of all ops of its name are taken.
@@ -258,16 +277,24 @@ impl Op {
     pub(crate) unsafe fn free_plain(self, pool: &mut Pool) {
         // SAFETY: the caller's promise. The highest bit of the operands' capacity says that they have moved elsewhere.
         unsafe {
+            let ([_, successors, regions], results) = (self.offsets(), self.result_count());
             let has_moved_operands = self.offsets()[0] > 64 && field::<u32>(self.0, 64) >> 31 != 0;
-            if self.result_count() > INLINE_RESULTS || has_moved_operands || self.regions().any(|region| region.first().is_some()) {
+            if results > INLINE_RESULTS || has_moved_operands || self.region_count() > 0 && self.has_blocks() {
                 return self.free();
             }
-            self.links().for_each(|link| release(link));
+            let (operands, count) = (regions + 24 * self.region_count(), self.operand_count());
+            let link = |offset: usize| self.0.as_ptr().byte_add(offset).cast::<Link>();
+            (0..self.successor_count()).for_each(|position| release(link(successors).add(position)));
+            (0..count).for_each(|position| release(link(operands).add(position)));
             self.detach();
-            let before = self.result_count() * RESULT_BYTES;
-            let after = self.offsets()[2] + 24 * self.region_count() + size_of::<Link>() * self.operand_count();
-            pool.ops.give(self.0.byte_sub(before), before + after);
+            let before = results * RESULT_BYTES;
+            pool.ops.give(self.0.byte_sub(before), before + operands + size_of::<Link>() * count);
         }
+    }
+
+    #[inline(never)]
+    fn has_blocks(self) -> bool {
+        self.regions().any(|region| region.first().is_some())
     }
 }
 

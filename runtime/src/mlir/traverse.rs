@@ -1,5 +1,8 @@
 //! Going over ops.
 
+use std::collections::VecDeque;
+
+use super::direct::prefetch;
 use super::{Block, Op, Trait};
 
 /// The ops within an op, without that op.
@@ -68,6 +71,45 @@ pub fn for_each_nested(top: Op, visit: &mut dyn FnMut(Op, usize)) {
     if top.region_count() > 0 {
         Scope::whole(top).visit(&mut Before(visit, 0));
     }
+}
+
+/// An op or a block.
+#[derive(Clone, Copy)]
+pub enum Part {
+    Op(Op),
+    Block(Block),
+}
+
+/// The ops and the blocks within some ops, in no order. IR that is not in the cache comes several times as fast as
+/// in order, because many lists are followed at once.
+pub fn parts_within(tops: &[Op]) -> impl Iterator<Item = Part> {
+    #[inline(always)]
+    fn add_block(queue: &mut VecDeque<Part>, block: Option<Block>) {
+        if let Some(block) = block {
+            [0, 64].into_iter().for_each(|offset| prefetch(block.0.addr().get() + offset));
+            queue.push_back(Part::Block(block));
+        }
+    }
+    let mut queue = VecDeque::with_capacity(32);
+    tops.iter().flat_map(|top| top.regions()).for_each(|region| add_block(&mut queue, region.first()));
+    std::iter::from_fn(move || {
+        let part = queue.pop_front()?;
+        let next = match part {
+            Part::Op(op) => {
+                op.regions().for_each(|region| add_block(&mut queue, region.first()));
+                op.next()
+            }
+            Part::Block(block) => {
+                add_block(&mut queue, block.next());
+                block.first()
+            }
+        };
+        if let Some(op) = next {
+            op.prefetch();
+            queue.push_back(Part::Op(op));
+        }
+        Some(part)
+    })
 }
 
 /// The outermost units within an op, in order.

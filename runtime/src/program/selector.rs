@@ -110,7 +110,14 @@ pub type Candidates = SmallVec<[RuleId; 8]>;
 
 impl<'a> Selector<'a> {
     pub fn new(setup: &'a Setup<'a>) -> Selector<'a> {
-        Selector { setup, recent: [None; RECENT], all: FxHashMap::default(), layouts_vary: false, samples: Vec::new(), has_seen_all: false }
+        Selector {
+            setup,
+            recent: [None; RECENT],
+            all: FxHashMap::default(),
+            layouts_vary: false,
+            samples: Vec::new(),
+            has_seen_all: false,
+        }
     }
 
     #[inline(always)]
@@ -125,7 +132,8 @@ impl<'a> Selector<'a> {
 
     #[inline(never)]
     fn find_treatment(&mut self, op: Op, slot: usize) -> Treatment<'a> {
-        let treatment = *self.all.entry(op.name()).or_insert_with(|| (self.samples.push(op), self.setup.treatment(op)).1);
+        let treatment =
+            *self.all.entry(op.name()).or_insert_with(|| (self.samples.push(op), self.setup.treatment(op)).1);
         self.layouts_vary |= treatment.is_module;
         self.recent[slot] = Some((op.name(), treatment));
         treatment

@@ -66,7 +66,14 @@ impl<'a> Rewriter<'a> {
     }
 
     #[inline(never)]
-    fn add_compound(&mut self, key: Key, builder: &Builder, position: usize, argument: Val, store: &mut Store) -> Done<Key> {
+    fn add_compound(
+        &mut self,
+        key: Key,
+        builder: &Builder,
+        position: usize,
+        argument: Val,
+        store: &mut Store,
+    ) -> Done<Key> {
         let (Prototypes { known, operands, successors, .. }, mut room) = (&mut self.prototypes, usize::MAX);
         // The types of attributes nest only as deep as ODS has them.
         let key = match builder.slots[position] {

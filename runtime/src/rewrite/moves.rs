@@ -113,7 +113,8 @@ impl Rewriter<'_> {
             return fault("`inline` copies a block into itself");
         }
         self.edit.structure().has_copied = true;
-        let mut mapping = Mapping::from_iter(block.arguments().zip(arguments.iter().copied()).chain(replaced.iter().copied()));
+        let mut mapping =
+            Mapping::from_iter(block.arguments().zip(arguments.iter().copied()).chain(replaced.iter().copied()));
         self.copy_ops(block, &mut mapping, self.place())?;
         store.spend(16 * (self.edit.created.len() - before + mapping.len()))?;
         Ok(results.map(|value| mapped(value, &mapping)).collect())

@@ -77,9 +77,17 @@ impl<'a> Rewriter<'a> {
     }
 
     #[cold]
-    pub(super) fn add_prototype(&mut self, key: Key, index: usize, arguments: &[Val], store: &mut Store) -> Done<usize> {
+    pub(super) fn add_prototype(
+        &mut self,
+        key: Key,
+        index: usize,
+        arguments: &[Val],
+        store: &mut Store,
+    ) -> Done<usize> {
         let builder = &self.setup.tables.builders[index];
-        if self.prototypes.all.len() >= KEPT || self.prototypes.known.words() > 256 * KEPT && !self.prototypes.all.is_empty() {
+        if self.prototypes.all.len() >= KEPT
+            || self.prototypes.known.words() > 256 * KEPT && !self.prototypes.all.is_empty()
+        {
             self.forget_prototypes();
             return self.prepare(index, builder, arguments, store);
         }

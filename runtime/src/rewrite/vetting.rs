@@ -112,8 +112,9 @@ impl Rewriter<'_> {
         if self.edit.unverified.is_empty() {
             return Ok(());
         }
-        let is_structural =
-            |op: &&Op| (op.region_count() > 0 || self.has(**op, Trait::Terminator)) && !structure.unfinished.contains(op);
+        let is_structural = |op: &&Op| {
+            (op.region_count() > 0 || self.has(**op, Trait::Terminator)) && !structure.unfinished.contains(op)
+        };
         let new: FxHashSet<Op> =
             self.edit.unverified.iter().chain(self.edit.created.iter().filter(is_structural)).copied().collect();
         let ops = self.edit.created.iter().filter(|op| new.contains(op) && op.block().is_some());

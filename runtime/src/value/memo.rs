@@ -26,7 +26,7 @@ const RESULT_ITEMS: usize = 1024;
 /// Past this many keys and items of results, nothing more is remembered.
 const MEMO_SIZE: usize = 1 << 22;
 /// Past this many, the memo is large.
-const KEPT_SIZE: usize = 1 << 14;
+const KEPT_SIZE: usize = 1 << 15;
 /// After this many misses, a function's calls with lists are not remembered, for fifteen times as many.
 const TRIAL: usize = 64;
 const RECENT: usize = 512;
@@ -78,7 +78,8 @@ impl Store {
             }
         }
         if let Some(call) = self.memo.find(function, arguments)
-            && let Some(result) = if is_scalar(result) { Some(result) } else { self.preserve(result, RESULT_ITEMS, false) }
+            && let Some(result) =
+                if is_scalar(result) { Some(result) } else { self.preserve(result, RESULT_ITEMS, false) }
         {
             self.memo.results.insert(call, result);
             self.memo.keep_at_hand(call, result);
@@ -184,7 +185,9 @@ fn copy(value: Val, heap: &Heap) -> Val {
     match value {
         Val::Str(text) => Val::Str(heap.run(text.items().iter().copied())),
         Val::Big(bytes) => Val::Big(heap.run(bytes.items().iter().copied())),
-        Val::List(list) => Val::List(heap.run(list.items().iter().map(|&item| if is_scalar(item) { item } else { copy(item, heap) }))),
+        Val::List(list) => {
+            Val::List(heap.run(list.items().iter().map(|&item| if is_scalar(item) { item } else { copy(item, heap) })))
+        }
         _ => value,
     }
 }

@@ -86,7 +86,14 @@ impl Val {
     pub(crate) fn address(self) -> Option<u64> {
         let is_object = matches!(
             self,
-            Val::Type(_) | Val::Attr(_) | Val::Location(_) | Val::Map(_) | Val::Expr(_) | Val::Value(_) | Val::Op(_) | Val::Block(_)
+            Val::Type(_)
+                | Val::Attr(_)
+                | Val::Location(_)
+                | Val::Map(_)
+                | Val::Expr(_)
+                | Val::Value(_)
+                | Val::Op(_)
+                | Val::Block(_)
         );
         is_object.then(|| self.words()[1])
     }
