@@ -62,6 +62,16 @@ Type meliorate_shape(Type type, ArrayRef<int64_t> *sizes) {
   return shaped && shaped.hasRank() ? (*sizes = shaped.getShape(), shaped.getElementType()) : Type();
 }
 
+// The element type of a shaped type, or null.
+Type meliorate_element(Type type) {
+  if (isa<IntegerType, IndexType>(type))
+    return {};
+  if (auto memref = dyn_cast<MemRefType>(type))
+    return memref.getElementType();
+  auto shaped = dyn_cast<ShapedType>(type);
+  return shaped ? shaped.getElementType() : Type();
+}
+
 // The kind of an expression, with its number or its two sides.
 uint32_t meliorate_affine_parts(AffineExpr expression, int64_t *number, AffineExpr *sides) {
   static_assert(int(AffineExprKind::Mod) == 2 && int(AffineExprKind::CeilDiv) == 4 && int(AffineExprKind::DimId) == 6);
@@ -235,6 +245,8 @@ void meliorate_bounds(AffineMap map, ArrayRef<int64_t> limits, Sink<int64_t> sin
 Attribute meliorate_zero(Type type) { return Builder(type.getContext()).getZeroAttr(type); }
 
 Type meliorate_attribute_type(Attribute attribute) {
+  if (auto usual = dyn_cast<IntegerAttr>(attribute))
+    return usual.getType();
   auto typed = dyn_cast<TypedAttr>(attribute);
   return typed ? typed.getType() : Type();
 }

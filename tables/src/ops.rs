@@ -38,6 +38,8 @@ pub struct OpSchema<'a> {
     pub segmented: &'a [Part],
     /// Whether its properties are plain bytes, which own no memory.
     pub is_plain: bool,
+    /// Whether its definition says that it has no memory effect, whatever its operands and attributes.
+    pub is_pure: bool,
     /// Some attributes by their indices, each with the text of what it stands for when it is left out.
     pub defaults: &'a [(usize, &'a str)],
 }

@@ -30,6 +30,7 @@ traits! {
     RegionBranch "" = "isa<RegionBranchOpInterface>(op)";
     ReturnLike "" = "op->hasTrait<OpTrait::ReturnLike>() || isa<RegionBranchTerminatorOpInterface>(op)";
     Select "" = "isa<SelectLikeOpInterface>(op)";
+    Symbol "" = "isa<SymbolOpInterface>(op)";
     SymbolTable "" = "op->hasTrait<OpTrait::SymbolTable>()";
     TriviallyDead "" = "isOpTriviallyDead(op)";
     MayBeGraph "" = "!op->isRegistered() || isa<RegionKindInterface>(op)";

@@ -44,6 +44,7 @@ impl<'m> Lowerer<'_, 'm> {
             fields: self.all(op.fields.iter().map(|field| (self.text(&field.name), field.kind))),
             segmented: self.all(op.segmented.iter().copied()),
             is_plain: op.is_plain(),
+            is_pure: op.has_trait("NoMemoryEffect"),
             defaults: self.all(
                 op.fields.iter().enumerate().filter_map(|(index, own)| Some((index, self.text(own.default.as_ref()?)))),
             ),

@@ -85,9 +85,7 @@ pub fn encode(setup: &Setup, codec: Codec, depth: u8, value: Val) -> Done<Attr> 
         Codec::AnyAttr => Ok(value.to()),
         Codec::UnitAttr => Ok(context.unit_attr()),
         Codec::BoolAttr => Ok(context.bool_attr(value.to())),
-        Codec::IntAttr(ty) | Codec::IntEnum(_, ty) => {
-            context.scalar(ty).and_then(|ty| Attr::of_int(&value.to::<Int>().big(), ty))
-        }
+        Codec::IntAttr(ty) | Codec::IntEnum(_, ty) => context.scalar(ty).and_then(|ty| value.to::<Int>().attr(ty)),
         Codec::FloatAttr(ty) => context.scalar(ty).and_then(|ty| Attr::of_float(value.to(), ty)),
         Codec::StrAttr => Ok(context.string_attr(value.to::<Str>().items())),
         Codec::SymbolAttr => Ok(context.symbol_attr(value.to::<Str>().items())),

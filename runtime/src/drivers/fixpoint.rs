@@ -61,6 +61,9 @@ impl Budget {
 ///
 /// Most rules settle in the first sweep. In later ones, a rewrite's neighbours are tried again at once,
 /// so that a change which travels backwards does not take a sweep for each step.
+///
+/// If values stand before their uses, and rules have only followed operands and replaced their roots, then each op was
+/// tried on all that it will ever see, and the first sweep is the last.
 pub fn run(cx: &mut Cx, scope: Scope, round: Round) -> Done<Option<RuleId>> {
     let mut ops = Vec::new();
     let mut is_ordered = is_in_order(scope.top);
@@ -73,14 +76,18 @@ pub fn run(cx: &mut Cx, scope: Scope, round: Round) -> Done<Option<RuleId>> {
     });
     let (budget, pending) = (Budget::new(ops.len()), Vec::new());
     let mut sweep = Sweep { budget, pending, round, last_fired: 0, is_changed: false, is_first: true, is_ordered };
-    cx.rewriter.revisits_roots = true;
+    (cx.rewriter.revisits_roots, cx.rewriter.has_looked_around) = (true, cx.setup.settings.verifies_all);
     loop {
         ops.iter().try_for_each(|&op| sweep.settle(cx, op))?;
         cx.rewriter.free_erased();
         if !std::mem::take(&mut sweep.is_changed) {
             break;
         }
+        let is_settled = sweep.is_ordered && !cx.rewriter.has_looked_around && !cx.setup.settings.remarks;
         (sweep.is_first, sweep.is_ordered) = (false, false);
+        if is_settled {
+            break;
+        }
         sweep.budget.spent += ops.len() / 4;
         ops.clear();
         scope.inner_first(|op| ops.push(op));
@@ -95,6 +102,11 @@ pub fn run(cx: &mut Cx, scope: Scope, round: Round) -> Done<Option<RuleId>> {
 /// Whether each value in an op's own regions stands before its uses.
 fn is_in_order(op: Op) -> bool {
     !op.has(Trait::MayBeGraph) && op.regions().all(|region| region.blocks().nth(1).is_none())
+}
+
+#[inline]
+fn is_dead_if_unused(op: Op, cx: &mut Cx) -> bool {
+    cx.selector.treatment(op).is_pure && op.region_count() == 0 || op.has(Trait::TriviallyDead)
 }
 
 struct Sweep {
@@ -117,7 +129,7 @@ impl Sweep {
             if op.block().is_none() {
                 continue;
             }
-            if op.results().all(|result| result.newest_use().is_none()) && op.has(Trait::TriviallyDead) {
+            if op.results().all(|result| result.newest_use().is_none()) && is_dead_if_unused(op, cx) {
                 cx.rewriter.erase(op, |op| self.notice(op));
             } else if tries_rules
                 && let treatment = cx.selector.treatment(op)
@@ -131,6 +143,7 @@ impl Sweep {
                     continue;
                 }
                 self.budget.spend(cx)?;
+                cx.rewriter.has_looked_around |= !is_replaced;
                 let rewriter = &cx.rewriter;
                 self.is_ordered &= rewriter.reach < Reach::Anywhere && !rewriter.edit.has_reordered();
                 (self.is_changed, self.last_fired) = (true, cx.rule);

@@ -4,8 +4,7 @@ use meliorate_tables::RuleId;
 
 use super::Cx;
 use crate::mlir::{Op, Severity};
-use crate::program::Treatment;
-use crate::report::Observer;
+use crate::program::{Treatment, WINDOW};
 use crate::value::{Done, Val};
 
 impl<'a> Cx<'a> {
@@ -29,22 +28,30 @@ impl<'a> Cx<'a> {
     /// Runs the first rule of the stage that matches, and gives the value of its body.
     #[inline]
     pub(crate) fn try_rules(&mut self, op: Op, treatment: Treatment<'a>) -> Done<Option<Val>> {
-        let may_skip = !self.reporter.observer.is_some_and(Observer::explains_any);
-        let candidates = may_skip.then(|| self.selector.candidates(op, treatment)).flatten();
-        self.first_match(op, candidates.as_deref().unwrap_or(self.setup.rules(treatment)))
-    }
-
-    #[inline(always)]
-    pub(crate) fn first_match(&mut self, op: Op, rules: &[RuleId]) -> Done<Option<Val>> {
-        if self.reporter.observer.is_some() {
-            return self.observed_match(op, rules, |_, outcome| outcome);
+        let rules = self.setup.rules(treatment);
+        if let Some(observer) = self.reporter.observer {
+            let mut is_chosen =
+                |position: usize| self.selector.candidates(op, treatment, position) & 1 == 1 || observer.explains_any();
+            let chosen = Vec::from_iter((0..rules.len()).filter(|&own| is_chosen(own)).map(|own| rules[own]));
+            return self.first_match(op, &chosen);
         }
-        for &rule in rules {
-            if let Some(outcome) = self.try_rule(rule, op)? {
-                return Ok(Some(outcome));
+        let mut first = 0;
+        while first < rules.len() {
+            let mut bits = self.selector.candidates(op, treatment, first);
+            while let Some(&rule) = rules.get(first + bits.trailing_zeros() as usize).filter(|_| bits != 0) {
+                if let Some(outcome) = self.try_rule(rule, op)? {
+                    return Ok(Some(outcome));
+                }
+                bits &= bits - 1;
             }
+            first += WINDOW;
         }
         Ok(None)
+    }
+
+    /// As `try_rules`, for just these.
+    pub(crate) fn first_match(&mut self, op: Op, rules: &[RuleId]) -> Done<Option<Val>> {
+        self.observed_match(op, rules, |_, outcome| outcome)
     }
 
     /// Tries rules until `judge` makes something of one's outcome, and tells the observer.

@@ -23,6 +23,7 @@ impl<'c> Call<'c> {
 /// Calls an `extern fn`. A panic in it is a fault of the rule.
 pub fn external<T: Data>(name: &str, arguments: &[Val], cx: &mut Cx, call: fn(Call, &mut Cx) -> Done<Val>) -> Done<T> {
     require_small(arguments)?;
+    cx.rewriter.has_looked_around = true;
     let outcome = catch_unwind(AssertUnwindSafe(|| call(Call(arguments), cx)));
     outcome
         .unwrap_or_else(|panic| fault(format_args!("the extern fn `{name}` panicked: {}", panic_message(&*panic))))

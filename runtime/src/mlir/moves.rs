@@ -109,12 +109,30 @@ impl Graveyard {
     pub fn bury(&mut self, op: Op, mut notice: impl FnMut(Op)) {
         let first = self.0.len();
         self.0.push(op);
-        for_each_nested(op, &mut |inner, _| self.0.push(inner));
+        self.add_content(op);
         self.0[first..].iter().rev().for_each(|&op| notice(op));
         for op in &self.0[first..] {
             op.drop_own_references();
             op.detach();
         }
+    }
+
+    #[inline(always)]
+    fn add_content(&mut self, op: Op) {
+        // After a rewrite, a region most often holds only its terminator.
+        for region in op.regions() {
+            for block in region.blocks() {
+                for inner in block.ops() {
+                    self.0.push(inner);
+                    for_each_nested(inner, &mut |inner, _| self.0.push(inner));
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// # Safety

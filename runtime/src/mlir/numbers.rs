@@ -64,6 +64,14 @@ impl Attr {
         gather_int(|sink| meliorate_wide_int(self, sink))
     }
 
+    /// As `of_int`, without a reason where it fails.
+    pub(crate) fn of_small_int(number: i64, ty: Type) -> Option<Attr> {
+        let bits = if number < 0 { 65 - number.leading_ones() } else { 64 - number.leading_zeros() };
+        let fits = ty.integer_width().or_else(|| ty.is_index().then_some(64))? >= bits as usize;
+        // SAFETY: the type is a number's, and there is a word.
+        fits.then(|| unsafe { meliorate_number(ty, [number as u64][..].into()) })
+    }
+
     pub(crate) fn of_int(number: &BigInt, ty: Type) -> Result<Attr, String> {
         of_bits(number, int_width(ty)?, ty)
     }

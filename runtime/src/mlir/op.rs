@@ -156,8 +156,14 @@ impl Op {
     }
 
     pub(crate) fn constant(self) -> Option<Attr> {
-        // SAFETY: the op is a constant.
-        self.has(Trait::Constant).then(|| unsafe { meliorate_constant(self) })?
+        self.has(Trait::Constant).then(|| self.constant_value())?
+    }
+
+    /// What an op without operands folds to.
+    #[inline]
+    pub(crate) fn constant_value(self) -> Option<Attr> {
+        // SAFETY: its folder reads no operand.
+        (self.operand_count() == 0).then(|| unsafe { meliorate_constant(self) })?
     }
 
     pub(crate) fn indexing_maps(self) -> Option<Attr> {

@@ -22,14 +22,20 @@ pub struct Pool {
 unsafe impl Send for Pool {}
 
 /// By the number of words, for `malloc` or for C++'s `new`.
-pub(super) struct Shelves<const IS_MALLOC: bool, const SIZES: usize>([Vec<NonNull<c_void>>; SIZES]);
+pub(super) struct Shelves<const IS_MALLOC: bool, const SIZES: usize> {
+    kept: [Vec<NonNull<c_void>>; SIZES],
+    /// How many bytes were allocated since the heap last grew by a step.
+    fresh: usize,
+}
 
 /// How many pieces of one size are kept.
 const SHELF: usize = 512;
+/// Just under the size from which glibc maps memory apart, or gives it back.
+const STEP: usize = 120 << 10;
 
 impl<const IS_MALLOC: bool, const SIZES: usize> Default for Shelves<IS_MALLOC, SIZES> {
     fn default() -> Self {
-        Shelves(std::array::from_fn(|_| Vec::new()))
+        Shelves { kept: std::array::from_fn(|_| Vec::new()), fresh: 0 }
     }
 }
 
@@ -37,13 +43,22 @@ impl<const IS_MALLOC: bool, const SIZES: usize> Shelves<IS_MALLOC, SIZES> {
     /// The size is a multiple of 8.
     #[inline(always)]
     pub fn take(&mut self, bytes: usize) -> NonNull<c_void> {
-        let allocate = || {
-            // The next allocations most often follow, in memory that is not in the cache.
-            let ahead =
-                |memory: &NonNull<c_void>| (0..3).for_each(|line| prefetch(memory.addr().get() + 1024 + 64 * line));
-            if IS_MALLOC { malloc(bytes).inspect(ahead) } else { meliorate_new(bytes) }
-        };
-        self.0.get_mut(bytes / 8).and_then(Vec::pop).or_else(allocate).unwrap_or_else(|| std::process::abort())
+        self.kept.get_mut(bytes / 8).and_then(Vec::pop).unwrap_or_else(|| self.allocate(bytes))
+    }
+
+    #[inline(never)]
+    fn allocate(&mut self, bytes: usize) -> NonNull<c_void> {
+        self.fresh += bytes;
+        if self.fresh > STEP / 2 {
+            // glibc grows the heap of a thread by a page at a time, and each time stalls the other threads.
+            self.fresh = 0;
+            drop(std::hint::black_box(Vec::<u8>::with_capacity(STEP)));
+        }
+        let memory = if IS_MALLOC { malloc(bytes) } else { meliorate_new(bytes) };
+        let memory = memory.unwrap_or_else(|| std::process::abort());
+        // The next allocations most often follow, in memory that is not in the cache.
+        (0..3).for_each(|line| prefetch(memory.addr().get() + 1024 + 64 * line));
+        memory
     }
 
     /// # Safety
@@ -51,7 +66,7 @@ impl<const IS_MALLOC: bool, const SIZES: usize> Shelves<IS_MALLOC, SIZES> {
     /// The memory must be of this allocator and at least of this size, and hold nothing that is used again.
     #[inline(always)]
     pub unsafe fn give(&mut self, memory: NonNull<c_void>, bytes: usize) {
-        match self.0.get_mut(bytes / 8) {
+        match self.kept.get_mut(bytes / 8) {
             Some(shelf) if shelf.len() < SHELF => shelf.push(memory),
             // SAFETY: the caller's promise.
             _ => unsafe { Self::release(memory) },
@@ -67,6 +82,6 @@ impl<const IS_MALLOC: bool, const SIZES: usize> Shelves<IS_MALLOC, SIZES> {
 impl<const IS_MALLOC: bool, const SIZES: usize> Drop for Shelves<IS_MALLOC, SIZES> {
     fn drop(&mut self) {
         // SAFETY: each piece was given as `give` asks.
-        self.0.iter().flatten().for_each(|&memory| unsafe { Self::release(memory) });
+        self.kept.iter().flatten().for_each(|&memory| unsafe { Self::release(memory) });
     }
 }

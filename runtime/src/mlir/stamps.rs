@@ -247,25 +247,19 @@ impl Op {
         }
     }
 
-    /// Its successors and its operands.
-    #[inline(always)]
-    fn links(self) -> impl Iterator<Item = *mut Link> {
-        // SAFETY: the op has these links.
-        unsafe {
-            let successors = self.0.as_ptr().byte_add(self.offsets()[1]).cast::<Link>();
-            let operands = (0..self.operand_count()).map(move |position| field::<*mut Link>(self.0, 72).add(position));
-            (0..self.successor_count()).map(move |position| successors.add(position)).chain(operands)
-        }
-    }
-
     /// Drops the uses that this op makes, but not those of the ops in it. It is then fit only to be erased.
     #[inline]
     pub(crate) fn drop_own_references(self) {
-        // SAFETY: the links are live, and are left as MLIR leaves a dropped one.
-        self.links().for_each(|link| unsafe {
-            release(link);
-            ((*link).next, (*link).back, (*link).used) = (null_mut(), null_mut(), null_mut());
-        });
+        // SAFETY: the op has these links, which are left as MLIR leaves a dropped one.
+        unsafe {
+            let drop = |link: *mut Link| {
+                release(link);
+                ((*link).next, (*link).back, (*link).used) = (null_mut(), null_mut(), null_mut());
+            };
+            let successors = self.0.as_ptr().byte_add(self.offsets()[1]).cast::<Link>();
+            (0..self.successor_count()).for_each(|position| drop(successors.add(position)));
+            (0..self.operand_count()).for_each(|position| drop(field::<*mut Link>(self.0, 72).add(position)));
+        }
     }
 
     /// As [`Op::free`].

@@ -57,6 +57,7 @@ impl Scope {
 }
 
 /// Calls `visit` on each op within `top`, before the ops within it, with its depth below `top`.
+#[inline]
 pub fn for_each_nested(top: Op, visit: &mut dyn FnMut(Op, usize)) {
     struct Before<'a>(&'a mut dyn FnMut(Op, usize), usize);
     impl Visitor for Before<'_> {

@@ -3,7 +3,7 @@
 use mlir_sys as c;
 use smallvec::SmallVec;
 
-use super::bridge::{Layout, meliorate_is_layout, meliorate_layout, meliorate_shape};
+use super::bridge::{Layout, meliorate_element, meliorate_is_layout, meliorate_layout, meliorate_shape};
 use super::{AffineMap, Attr, Context, FromC, Op, ToC, Type};
 
 /// MLIR's mark for a dynamic size, stride or offset.
@@ -35,13 +35,17 @@ impl Type {
         fn integer_width() -> Option<usize> = mlirIntegerTypeGetWidth if mlirTypeIsAInteger;
         fn float_width() -> Option<usize> = mlirFloatTypeGetWidth if mlirTypeIsAFloat;
         fn complex_element() -> Option<Type> = mlirComplexTypeGetElementType if mlirTypeIsAComplex;
-        fn element() -> Option<Type> = mlirShapedTypeGetElementType if mlirTypeIsAShaped;
         fn has_rank() -> Option<bool> = mlirShapedTypeHasRank if mlirTypeIsAShaped;
         fn encoding() -> Option<Option<Attr>> = mlirRankedTensorTypeGetEncoding if mlirTypeIsARankedTensor;
         fn layout() -> Option<Attr> = mlirMemRefTypeGetLayout if mlirTypeIsAMemRef;
         fn layout_map() -> Option<AffineMap> = mlirMemRefTypeGetAffineMap if mlirTypeIsAMemRef;
         fn memory_space() -> Option<Option<Attr>> = mlirMemRefTypeGetMemorySpace if mlirTypeIsAMemRef;
         fn unranked_memory_space() -> Option<Option<Attr>> = mlirUnrankedMemrefGetMemorySpace if mlirTypeIsAUnrankedMemRef;
+    }
+
+    #[inline]
+    pub(crate) fn element(self) -> Option<Type> {
+        meliorate_element(self)
     }
 
     /// The sizes and the element of a ranked shaped type.

@@ -5,5 +5,5 @@ pub mod options;
 mod selector;
 mod setup;
 
-pub use self::selector::{Selector, Treatment};
+pub use self::selector::{Selector, Treatment, WINDOW};
 pub use self::setup::{Settings, Setup};

@@ -2,10 +2,9 @@
 
 use meliorate_tables::{Node, OpId, Plan, RuleId};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::Setup;
-use crate::mlir::{Name, Op, Trait};
+use crate::mlir::{Attr, Name, Op, Trait};
 
 /// What a stage does with the ops of one name.
 #[derive(Clone, Copy)]
@@ -20,6 +19,9 @@ pub struct Treatment<'a> {
     pub is_haven: bool,
     /// Whether its properties are plain bytes.
     pub is_plain: bool,
+    pub is_constant: bool,
+    /// Whether it may go whenever nothing uses it. If not, MLIR must be asked.
+    pub is_pure: bool,
     /// Whether a rule for it may be replayed.
     pub has_local_rule: bool,
     /// Whether all such rules use values again that others have built.
@@ -63,6 +65,11 @@ impl<'a> Setup<'a> {
             }),
             is_haven: self.stage.is_some_and(|stage| stage.legal_within.iter().any(covers)),
             is_plain,
+            is_constant: op.has(Trait::Constant),
+            is_pure: id.is_some_and(|id| self.tables.ops[id.0].is_pure)
+                && op.region_count() == 0
+                && op.has(Trait::NoMemoryEffect)
+                && ![Trait::Terminator, Trait::Symbol].into_iter().any(|own| op.has(own)),
             has_local_rule: is_plain && replayable().next().is_some(),
             shares: replayable().all(|rule| self.tables.rules[rule].locality.shares),
             is_module: op.has(Trait::DataLayout) || op.has(Trait::SymbolTable),
@@ -91,6 +98,8 @@ impl<'a> Setup<'a> {
 }
 
 const RECENT: usize = 128;
+/// The tree is asked about this many rules at a time.
+pub const WINDOW: usize = 128;
 
 /// One thread's memory of treatments.
 pub struct Selector<'a> {
@@ -98,6 +107,8 @@ pub struct Selector<'a> {
     /// The latest, each in the one slot that its name leads to.
     recent: [Option<(Name, Treatment<'a>)>; RECENT],
     all: FxHashMap<Name, Treatment<'a>>,
+    /// The same for the numbers in attributes.
+    numbers: [Option<(Attr, Option<i64>)>; RECENT],
     /// Whether an op below the anchor may have a data layout of its own.
     pub layouts_vary: bool,
     /// The first op of each name that it was asked about. Rewrites may have freed them.
@@ -106,7 +117,12 @@ pub struct Selector<'a> {
     pub has_seen_all: bool,
 }
 
-pub type Candidates = SmallVec<[RuleId; 8]>;
+/// Some rules of a plan, from a position on.
+#[derive(Clone, Copy)]
+struct Chosen {
+    first: usize,
+    bits: u128,
+}
 
 impl<'a> Selector<'a> {
     pub fn new(setup: &'a Setup<'a>) -> Selector<'a> {
@@ -114,6 +130,7 @@ impl<'a> Selector<'a> {
             setup,
             recent: [None; RECENT],
             all: FxHashMap::default(),
+            numbers: [None; RECENT],
             layouts_vary: false,
             samples: Vec::new(),
             has_seen_all: false,
@@ -139,37 +156,60 @@ impl<'a> Selector<'a> {
         treatment
     }
 
-    /// The rules that the decision tree leaves for an op, if it has a tree.
-    #[inline]
-    pub fn candidates(&mut self, op: Op, treatment: Treatment) -> Option<Candidates> {
-        let (plan, mut positions) = (treatment.plan.filter(|plan| !plan.nodes.is_empty())?, Candidates::new());
-        self.accept(op, plan.nodes, 0, &mut positions);
-        if positions.len() > 1 {
-            positions.sort_unstable();
-            positions.dedup();
-        }
-        positions.iter_mut().for_each(|position| *position = plan.rules[*position]);
-        Some(positions)
+    /// The value of a constant op.
+    #[inline(always)]
+    pub fn constant(&mut self, op: Op) -> Option<Attr> {
+        self.treatment(op).is_constant.then(|| op.constant_value())?
     }
 
-    fn accept(&mut self, root: Op, nodes: &[Node], node: usize, positions: &mut Candidates) {
-        fn next<T: Copy + Ord>(answers: &[(T, usize)], ask: impl FnOnce() -> Option<T>) -> Option<usize> {
-            let answer = (!answers.is_empty()).then(ask)??;
-            answers.binary_search_by_key(&answer, |(own, _)| *own).ok().map(|found| answers[found].1)
+    /// As `Attr::int`.
+    #[inline(always)]
+    pub fn int(&mut self, attribute: Attr) -> Option<i64> {
+        match &mut self.numbers[attribute.identity() as usize / 8 % RECENT] {
+            Some((own, number)) if *own == attribute => *number,
+            slot => slot.insert((attribute, attribute.int())).1,
         }
-        nodes[node].accepts.iter().for_each(|&position| positions.push(position));
+    }
+
+    /// Which of [`WINDOW`] rules of a treatment, from a position on, the decision tree leaves for an op.
+    #[inline(always)]
+    pub fn candidates(&mut self, op: Op, treatment: Treatment, first: usize) -> u128 {
+        let Some(plan) = treatment.plan.filter(|plan| !plan.nodes.is_empty()) else { return u128::MAX };
+        let mut chosen = Chosen { first, bits: 0 };
+        self.accept(op, plan.nodes, 0, &mut chosen);
+        chosen.bits
+    }
+
+    fn accept(&mut self, root: Op, nodes: &[Node], node: usize, chosen: &mut Chosen) {
+        #[inline(always)]
+        fn next<T: Copy + Ord>(answers: &[(T, usize)], answer: T) -> Option<usize> {
+            match answers.len() {
+                ..=8 => answers.iter().find(|(own, _)| *own == answer).map(|found| found.1),
+                _ => answers.binary_search_by_key(&answer, |(own, _)| *own).ok().map(|found| answers[found].1),
+            }
+        }
+        for position in nodes[node].accepts.iter().map(|position| position.wrapping_sub(chosen.first)) {
+            chosen.bits |= if position < WINDOW { 1 << position } else { 0 };
+        }
         for probe in nodes[node].probes {
             let Some(op) = probe.path.iter().try_fold(root, |op, &position| op.operand(position)?.definition()) else {
                 continue;
             };
-            if let Some(node) = next(probe.ops, || self.treatment(op).id()) {
-                self.accept(root, nodes, node, positions);
+            let treatment = self.treatment(op);
+            if let Some(node) = treatment.id().and_then(|id| next(probe.ops, id)) {
+                self.accept(root, nodes, node, chosen);
             }
-            if let Some(node) =
-                next(probe.constants, || op.constant().and_then(|own| own.int().or_else(|| own.splat()?.int())))
+            if treatment.is_constant
+                && !probe.constants.is_empty()
+                && let Some(node) = self.number_of(op).and_then(|number| next(probe.constants, number))
             {
-                self.accept(root, nodes, node, positions);
+                self.accept(root, nodes, node, chosen);
             }
         }
+    }
+
+    #[inline(never)]
+    fn number_of(&mut self, constant: Op) -> Option<i64> {
+        constant.constant_value().and_then(|own| self.int(own).or_else(|| own.splat()?.int()))
     }
 }

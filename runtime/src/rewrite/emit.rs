@@ -125,7 +125,8 @@ impl<'a> Rewriter<'a> {
     #[cold]
     fn meet(&mut self, index: usize, op: Op) -> (bool, Standing) {
         let is_valid = op.region_count() == 0 && !self.has(op, Trait::Terminator) && op.quietly_verifies_whole();
-        let standing = if is_valid && op.has(Trait::NoMemoryEffect) { Standing::Pure } else { Standing::Impure };
+        let is_pure = || self.prototypes.all[index].is_always_pure || op.has(Trait::NoMemoryEffect);
+        let standing = if is_valid && is_pure() { Standing::Pure } else { Standing::Impure };
         self.prototypes.all[index].standing = standing;
         (!is_valid, standing)
     }

@@ -67,6 +67,13 @@ impl Rewriter<'_> {
     /// To be called only by a driver, when it holds no op that is erased.
     #[inline]
     pub fn free_erased(&mut self) {
+        if !self.graveyard.is_empty() {
+            self.empty_graveyard();
+        }
+    }
+
+    #[inline(never)]
+    fn empty_graveyard(&mut self) {
         // SAFETY: no rule is running, the caches were told, and the driver holds none.
         unsafe { self.graveyard.empty(&mut self.pool, |op| self.setup.is_plain(op)) }
     }

@@ -33,6 +33,8 @@ pub struct Rewriter<'a> {
     /// The isolated op that rules are confined to, since other threads may be in the others.
     pub unit: Option<Op>,
     pub reach: Reach,
+    /// Whether some rule has gone further than `Reach::Operands`, since a driver last cleared this.
+    pub has_looked_around: bool,
     pub edit: Edit,
     pub handles: Handles,
     pub sharing: Sharing,
@@ -129,6 +131,7 @@ impl<'a> Rewriter<'a> {
             root,
             unit,
             reach,
+            has_looked_around: false,
             edit,
             handles,
             sharing,

@@ -61,7 +61,7 @@ impl Rewriter<'_> {
     #[inline]
     pub fn widen(&mut self, reach: Reach) {
         if reach > self.reach {
-            self.reach = reach;
+            (self.reach, self.has_looked_around) = (reach, true);
         }
     }
 

@@ -21,6 +21,7 @@ pub struct Prototype {
     pub(super) model: Model,
     pub(super) standing: Standing,
     pub is_settled: bool,
+    pub(super) is_always_pure: bool,
     /// For an op that the pass may replace at once, where its recipe is or will be.
     pub recipe: Option<Key>,
 }
@@ -43,6 +44,7 @@ pub(super) enum Standing {
 /// What all prototypes of one op of the tables share.
 struct Family {
     is_settled: bool,
+    is_pure: bool,
     mould: Option<Mould>,
 }
 
@@ -117,10 +119,10 @@ impl<'a> Rewriter<'a> {
                 self.model(builder.op, op)
             }
         };
-        let (is_settled, Prototypes { all, known, .. }) =
-            (self.prototypes.families[&builder.op].is_settled, &mut self.prototypes);
+        let Prototypes { all, known, families, .. } = &mut self.prototypes;
+        let Family { is_settled, is_pure: is_always_pure, .. } = families[&builder.op];
         *known.at(key) = Some(all.len() as u32);
-        all.push(Prototype { model, standing: Standing::New, is_settled, recipe: None });
+        all.push(Prototype { model, standing: Standing::New, is_settled, is_always_pure, recipe: None });
         Ok(all.len() - 1)
     }
 
@@ -143,10 +145,11 @@ impl<'a> Rewriter<'a> {
         let (schema, Prototypes { families, operands, successors, .. }) =
             (&self.setup.tables.ops[id.0], &mut self.prototypes);
         let is_plain = schema.is_plain;
-        families.entry(id).or_insert_with(|| Family {
-            is_settled: self.setup.treatment(op.0).is_settled(),
+        families.entry(id).or_insert_with(|| {
+            let treatment = self.setup.treatment(op.0);
             // SAFETY: ODS says that its properties are plain.
-            mould: is_plain.then(|| unsafe { Mould::new(Owned::plain(schema.name, &[], 0, self.edit.location)) }),
+            let mould = is_plain.then(|| unsafe { Mould::new(Owned::plain(schema.name, &[], 0, self.edit.location)) });
+            Family { is_settled: treatment.is_settled(), is_pure: treatment.is_pure, mould }
         });
         let types = op.0.results().map(Value::ty);
         // SAFETY: as above.

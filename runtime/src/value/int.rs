@@ -5,7 +5,7 @@ use std::fmt;
 use num_bigint::BigInt;
 
 use super::{Done, Store, fault, limits};
-use crate::mlir::{Attr, Run};
+use crate::mlir::{Attr, Run, Type};
 
 /// An integer of any size.
 #[derive(Clone, Copy)]
@@ -29,6 +29,12 @@ impl Int {
             Int::Small(number) => number.into(),
             Int::Big(bytes) => BigInt::from_signed_bytes_le(bytes.items()),
         }
+    }
+
+    /// As an attribute of an integer or index type.
+    pub(crate) fn attr(self, ty: Type) -> Result<Attr, String> {
+        let quick = if let Int::Small(number) = self { Attr::of_small_int(number, ty) } else { None };
+        quick.map_or_else(|| Attr::of_int(&self.big(), ty), Ok)
     }
 
     /// For what MLIR holds in 64 bits.

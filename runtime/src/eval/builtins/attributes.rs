@@ -31,12 +31,11 @@ fn made(result: Result<Attr, String>) -> Done<Attr> {
 }
 
 pub fn int_attr(number: Int, ty: Type, _: &mut Cx) -> Done<Attr> {
-    made(Attr::of_int(&number.big(), ty))
+    made(number.attr(ty))
 }
 
-#[inline]
 pub fn match_int_attr(attribute: Attr, cx: &mut Cx) -> Done<Option<Int>> {
-    cx.store.int_in(attribute)
+    cx.selector.int(attribute).map_or_else(|| cx.store.int_in(attribute), |number| Ok(Some(Int::Small(number))))
 }
 
 pub fn float_attr(number: f64, ty: Type, _: &mut Cx) -> Done<Attr> {

@@ -33,16 +33,16 @@ pub fn value_users(value: Value, cx: &mut Cx) -> Done<List<Op>> {
     cx.store.gather(value.users())
 }
 
-#[inline]
 pub fn match_constant(value: Value, cx: &mut Cx) -> Done<Option<Int>> {
-    let Some(constant) = value.definition().and_then(Op::constant) else { return Ok(None) };
-    constant
-        .int()
+    let Some(constant) = value.definition().and_then(|op| cx.selector.constant(op)) else { return Ok(None) };
+    cx.selector
+        .int(constant)
         .map_or_else(|| cx.store.int_in(constant.splat().unwrap_or(constant)), |number| Ok(Some(Int::Small(number))))
 }
 
-pub fn match_constant_attr(value: Value, _: &mut Cx) -> Done<Option<Attr>> {
-    Ok(value.definition().and_then(Op::constant))
+#[inline]
+pub fn match_constant_attr(value: Value, cx: &mut Cx) -> Done<Option<Attr>> {
+    Ok(value.definition().and_then(|op| cx.selector.constant(op)))
 }
 
 #[inline]
@@ -150,7 +150,7 @@ pub fn has_trait(op: Op, wanted: Int, cx: &mut Cx) -> Done<bool> {
     if looks_inside && op.region_count() > 0 {
         cx.rewriter.look_through(op)?;
     }
-    Ok((!looks_inside || is_sound(op, cx)) && op.has(wanted))
+    Ok(if looks_inside { is_sound(op, cx) && op.has(wanted) } else { cx.rewriter.has(op, wanted) })
 }
 
 pub fn is_defined_outside(value: Value, op: Op, _: &mut Cx) -> Done<bool> {
