@@ -72,6 +72,12 @@ Type meliorate_element(Type type) {
   return shaped ? shaped.getElementType() : Type();
 }
 
+bool meliorate_holds_symbol(Attribute attribute) {
+  bool holds = false;
+  findSymbols(attribute, [&](SymbolRefAttr) { holds = true; });
+  return holds;
+}
+
 // The kind of an expression, with its number or its two sides.
 uint32_t meliorate_affine_parts(AffineExpr expression, int64_t *number, AffineExpr *sides) {
   static_assert(int(AffineExprKind::Mod) == 2 && int(AffineExprKind::CeilDiv) == 4 && int(AffineExprKind::DimId) == 6);
@@ -118,7 +124,7 @@ bool meliorate_has_layout_spec(Operation *op) {
 // Only for an op with the trait `Constant`.
 Attribute meliorate_constant(Operation *op) {
   if (auto usual = dyn_cast<arith::ConstantOp>(op))
-    return usual.getValueAttr();
+    return usual.getProperties().value;
   SmallVector<OpFoldResult, 1> folded;
   return succeeded(op->fold({}, folded)) && folded.size() == 1 ? dyn_cast<Attribute>(folded[0]) : Attribute();
 }

@@ -131,6 +131,9 @@ pub enum Shortcut {
     Attribute(AttributeSlot, Option<Val>, usize),
     /// One that is taken as it is stored.
     Any(AttributeSlot),
+    Map(AttributeSlot),
+    /// A single operand at a fixed position, and how many the op has at least.
+    Operand(usize, usize),
     /// The only variadic operands of an op, with the numbers of those before and after.
     Operands(usize, usize),
 }
@@ -172,6 +175,9 @@ impl<'a> Reader<'a> {
             (FieldAccess::Stored(slot), kind) if matches!(kind.attribute(), Some((Codec::AnyAttr, 0, _))) => {
                 Shortcut::Any(slot)
             }
+            (FieldAccess::Stored(slot), kind) if matches!(kind.attribute(), Some((Codec::MapAttr, 0, _))) => {
+                Shortcut::Map(slot)
+            }
             (FieldAccess::Stored(slot), kind) => {
                 let has_default = access.defaults.iter().any(|own| own.0 == field);
                 Shortcut::Attribute(slot, when_absent(kind).filter(|_| !has_default), memo_number(id, field))
@@ -180,6 +186,11 @@ impl<'a> Reader<'a> {
                 if operands.varying == 1 && operands.segments.is_none() =>
             {
                 Shortcut::Operands(fixed, operands.fixed - fixed)
+            }
+            (FieldAccess::Part { fixed, varying: 0 }, FieldKind::Listed(Part::Operand, Arity::One))
+                if operands.varying == 1 && operands.segments.is_none() =>
+            {
+                Shortcut::Operand(fixed, operands.fixed)
             }
             _ => Shortcut::None,
         };

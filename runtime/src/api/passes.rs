@@ -118,9 +118,9 @@ impl PassCode for RulePass {
     fn run(&self, memory: &Mutex<Surroundings>, op: Op, values: &OptionTexts) -> bool {
         let (Ok(settings), Rules { code, observer, .. }) = (self.settings(values), &self.rules) else { return false };
         let outer_table = memory.lock().unwrap_or_else(PoisonError::into_inner).visit(op);
-        let mut census = None;
+        let (mut setup, mut census) = (Setup::new(code.tables(), None, op, settings), None);
         self.own().stages.iter().all(|stage| {
-            let setup = Setup::new(code.tables(), Some(stage), op, settings.clone());
+            setup.stage = Some(stage);
             let job =
                 Job { setup: &setup, code: &**code, observer: observer.as_ref(), outer_table: outer_table.as_ref() };
             drivers::run(job, &mut census)

@@ -6,8 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::eval::Cx;
-use crate::mlir::{Block, Op, Severity, Symbols, Trait, Type, Value, for_each_nested};
+use crate::mlir::{Attr, Block, Op, Severity, Symbols, Trait, Type, Value, for_each_nested};
 use crate::value::Done;
+use crate::value::keys::Keyed;
 
 /// Something that has a type which the type rules change.
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
@@ -37,6 +38,7 @@ pub struct Groups {
     forwarded: FxHashSet<(Op, usize)>,
     obstacles: Vec<(Id, Op)>,
     symbols: Symbols,
+    naming: Keyed<bool>,
     /// The ops that a rule covers, outer ones first, each with the members that it touches.
     covered: Vec<(Op, RuleId, Ids)>,
 }
@@ -48,9 +50,17 @@ pub struct Changes {
 }
 
 pub fn plan(cx: &mut Cx, top: Op) -> Done<Changes> {
-    let (nodes, ids, forwarded, obstacles, covered) = Default::default();
-    let mut groups =
-        Groups { nodes, sets: UnionFind::new_empty(), ids, forwarded, obstacles, symbols: Symbols::new(), covered };
+    let (nodes, ids, forwarded, obstacles, naming, covered) = Default::default();
+    let mut groups = Groups {
+        nodes,
+        sets: UnionFind::new_empty(),
+        ids,
+        forwarded,
+        obstacles,
+        symbols: Symbols::new(),
+        naming,
+        covered,
+    };
     let mut ops = Vec::new();
     for_each_nested(top, &mut |op, _| {
         cx.selector.treatment(op);
@@ -81,12 +91,17 @@ impl Groups {
     }
 
     fn values(&mut self, cx: &mut Cx, values: impl IntoIterator<Item = Value>) -> Done<Ids> {
-        values.into_iter().filter_map(|value| self.value(cx, value).transpose()).collect()
+        let mut ids = Ids::new();
+        for value in values {
+            self.value(cx, value)?.inspect(|&id| ids.push(id));
+        }
+        Ok(ids)
     }
 
     /// A node, or none, for each input and result of a function, and the number of inputs.
     fn signature(&mut self, cx: &mut Cx, function: Op) -> Done<Option<(Vec<Option<Id>>, usize)>> {
-        let Some((inputs, results)) = function.signature().and_then(Type::function_parts) else { return Ok(None) };
+        let signature = cx.rewriter.has(function, Trait::Function).then(|| function.signature()).flatten();
+        let Some((inputs, results)) = signature.and_then(Type::function_parts) else { return Ok(None) };
         let nodes = inputs
             .iter()
             .chain(&results)
@@ -131,27 +146,33 @@ impl Groups {
     }
 
     fn add_op(&mut self, cx: &mut Cx, op: Op) -> Done {
-        let mut defined = self.values(
-            cx,
-            op.results().chain(op.regions().filter_map(|region| region.first()).flat_map(Block::arguments)),
-        )?;
-        for block in op.regions().flat_map(|region| region.blocks().skip(1)) {
-            let arguments = self.values(cx, block.arguments())?;
-            self.produce(arguments);
+        let mut defined = self.values(cx, op.results())?;
+        if op.region_count() > 0 {
+            defined
+                .extend(self.values(cx, op.regions().filter_map(|region| region.first()).flat_map(Block::arguments))?);
+            for block in op.regions().flat_map(|region| region.blocks().skip(1)) {
+                let arguments = self.values(cx, block.arguments())?;
+                self.produce(arguments);
+            }
         }
-        let is_symbol = op.result_count() == 0 && op.parent().is_some_and(|parent| parent.has(Trait::SymbolTable));
+        let is_symbol =
+            op.result_count() == 0 && op.parent().is_some_and(|parent| cx.rewriter.has(parent, Trait::SymbolTable));
         if !self.add_function(cx, op)? && is_symbol {
             defined.extend(self.held(cx, op)?);
         }
-        self.add_references(cx, op)?;
+        if cx.rewriter.has(op, Trait::Call) || self.may_name_symbols(cx, op) {
+            self.add_references(cx, op)?;
+        }
         self.add_flows(cx, op)?;
 
-        let mut touched = defined.clone();
-        let mut open: Ids = defined.iter().copied().filter(|&id| !self.nodes[id].is_produced).collect();
+        let (mut touched, mut open) = (Ids::from_slice(&defined), Ids::from_slice(&defined));
+        open.retain(|id| !self.nodes[*id].is_produced);
         for (position, operand) in op.operands().enumerate() {
-            let id = self.value(cx, operand)?;
-            touched.extend(id);
-            open.extend(id.filter(|_| !self.forwarded.contains(&(op, position))));
+            let Some(id) = self.value(cx, operand)? else { continue };
+            touched.push(id);
+            if !self.forwarded.contains(&(op, position)) {
+                open.push(id);
+            }
         }
         if cx.setup.settings.remarks {
             self.remark_on_types(cx, op)?;
@@ -199,6 +220,14 @@ impl Groups {
             self.pair(argument, slot, op);
         }
         Ok(true)
+    }
+
+    /// MLIR is slow to list an op's attributes, so it is asked once for all plain ops that have the same.
+    fn may_name_symbols(&mut self, cx: &mut Cx, op: Op) -> bool {
+        let treatment = cx.selector.treatment(op);
+        let Some(id) = treatment.id().filter(|_| treatment.is_plain) else { return true };
+        let key = self.naming.attributes(op, id.0);
+        *self.naming.at(key).get_or_insert_with(|| op.attributes().into_iter().any(Attr::holds_symbol))
     }
 
     /// Calls, and other ops that name a symbol or call a value.
@@ -265,11 +294,11 @@ impl Groups {
         if op.operand_count() == 0 {
             return Ok(());
         }
-        if let (true, Some(result)) = (op.has(Trait::Select), op.result(0)) {
+        if let (true, Some(result)) = (cx.rewriter.has(op, Trait::Select), op.result(0)) {
             let result = self.value(cx, result)?;
             self.produce(result);
             (1..op.operand_count()).try_for_each(|position| self.pass_on(cx, (op, position), result))?;
-        } else if let (true, Some(parent)) = (op.has(Trait::ReturnLike), op.parent())
+        } else if let (true, Some(parent)) = (cx.rewriter.has(op, Trait::ReturnLike), op.parent())
             && let Some((slots, inputs)) = self.signature(cx, parent)?
         {
             slots[inputs..]

@@ -4,6 +4,7 @@ mod conversion;
 mod fixpoint;
 mod groups;
 mod retype;
+mod threads;
 mod units;
 mod walk;
 
@@ -52,7 +53,7 @@ pub fn run(job: Job, census: &mut Census) -> bool {
         // Under `fixpoint`, a rule on a function may apply once the body has changed.
         if is_whole
             || round > 0 && fired.is_none()
-            || !units::run(job, drive, round, &mut cx)
+            || !units::run(drive, round, &mut cx)
             || stage.driver != Driver::Fixpoint
         {
             break;

@@ -3,17 +3,20 @@
 //! Rules build beside the old ops, which stay until the end. So a rule sees the same IR when it
 //! builds as it did when the groups were planned.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use meliorate_tables::RuleId;
 use rustc_hash::FxHashMap;
 
-use super::Round;
 use super::groups::{self, Member};
+use super::{Round, threads};
 use crate::eval::Cx;
-use crate::mlir::{Attr, Op, Part, Scope, Trait, Type, Value, parts_within};
+use crate::mlir::{Attr, Block, Op, Part, Scope, Trait, Type, Value, parts_within};
 use crate::value::{Done, fault};
 
 pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<RuleId>> {
-    if !cx.setup.settings.remarks && !has_outdated_type(cx, scope)? {
+    // An observer counts the type rules once.
+    if !cx.setup.settings.remarks && cx.job.observer.is_none() && !has_outdated_type(cx, scope) {
         cx.selector.has_seen_all = true;
         return Ok(None);
     }
@@ -57,32 +60,40 @@ pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<RuleId>> {
 }
 
 /// Whether a value, a signature or a symbol has a type that would change. It is much quicker to tell than the groups.
-fn has_outdated_type(cx: &mut Cx, scope: Scope) -> Done<bool> {
-    if !scope.top.has(Trait::SymbolTable) {
-        return Ok(true);
+fn has_outdated_type(cx: &mut Cx, scope: Scope) -> bool {
+    let (top, is_outdated) = (scope.top, AtomicBool::new(false));
+    if !top.has(Trait::SymbolTable) || top.blocks().any(|block| block.argument_count() > 0) {
+        return true;
     }
-    cx.begin(scope.top);
+    let samples = threads::share(cx.job, &Vec::from_iter(top.blocks().flat_map(Block::ops)), |cx, runs| {
+        // The long way reports a fault.
+        let mut runs = runs.take_while(|_| !is_outdated.load(Ordering::Relaxed));
+        if cx.guarded(|cx| any(&mut runs, |(_, ops)| holds_outdated_type(cx, ops))) != Some(false) {
+            is_outdated.store(true, Ordering::Relaxed);
+        }
+        std::mem::take(&mut cx.selector.samples)
+    });
+    cx.selector.samples = samples;
+    is_outdated.into_inner()
+}
+
+/// The same for some ops of a symbol table.
+fn holds_outdated_type(cx: &mut Cx, ops: &[Op]) -> Done<bool> {
+    cx.begin(cx.setup.anchor);
     // Some types that stay, each in the slot that it leads to.
     let mut staying = [None; 64];
     let mut changes = |ty: Type, cx: &mut Cx| {
         if staying[ty.identity() as usize / 8 % 64].replace(ty) == Some(ty) { Ok(false) } else { cx.changes(ty) }
     };
-    for part in parts_within(&[scope.top]) {
-        let is_outdated = match part {
-            Part::Block(block) => any(block.arguments(), |argument| changes(argument.ty(), cx))?,
+    let held =
+        ops.iter().filter(|op| op.result_count() == 0).flat_map(|op| op.attributes()).filter_map(Attr::held_type);
+    Ok(any(held, |ty| changes(ty, cx))?
+        || any(ops.iter().map(|&op| Part::Op(op)).chain(parts_within(ops)), |part| match part {
+            Part::Block(block) => any(block.arguments(), |argument| changes(argument.ty(), cx)),
             // An op that may have symbols or a data layout of its own is left to the long way.
-            Part::Op(op) if cx.selector.treatment(op).is_module && op.region_count() > 0 => true,
-            Part::Op(op) if op.result_count() > 0 => any(op.results(), |result| changes(result.ty(), cx))?,
-            Part::Op(op) if op.parent() == Some(scope.top) => {
-                any(op.attributes().into_iter().filter_map(Attr::held_type), |ty| changes(ty, cx))?
-            }
-            Part::Op(_) => false,
-        };
-        if is_outdated {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+            Part::Op(op) if cx.selector.treatment(op).is_module && op.region_count() > 0 => Ok(true),
+            Part::Op(op) => any(op.results(), |result| changes(result.ty(), cx)),
+        })?)
 }
 
 #[inline(always)]

@@ -1,8 +1,11 @@
 //! The drivers that come to each op once: `walk` and `verify`.
 
-use super::Round;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::{Round, threads};
 use crate::eval::Cx;
-use crate::mlir::{Scope, for_each_nested};
+use crate::mlir::{Block, Op, Scope, Trait, for_each_nested, is_unit};
+use crate::report::Finding;
 use crate::value::Done;
 
 /// Inner ops go first, so that a rule which copies a region copies it rewritten.
@@ -26,9 +29,19 @@ const MOST_FAULTS: usize = 10;
 
 /// Every rule runs on every op. A fault is one more finding, and the next rule still runs.
 pub fn verify(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<usize>> {
-    let (mut ops, mut faults) = (vec![scope.top], 0);
-    for_each_nested(scope.top, &mut |op, _| ops.push(op));
-    for op in ops {
+    let (mut ops, apart) = (vec![scope.top], verify_apart(cx, scope.top));
+    if apart.is_none() {
+        for_each_nested(scope.top, &mut |op, _| ops.push(op));
+    }
+    verify_each(cx, &ops)?;
+    cx.reporter.findings.extend(apart.into_iter().flatten());
+    Ok(None)
+}
+
+/// It gives the number of faults.
+fn verify_each(cx: &mut Cx, ops: &[Op]) -> Done<usize> {
+    let mut faults = 0;
+    for &op in ops {
         let rules = cx.setup.rules(cx.selector.treatment(op));
         cx.observed_match(op, rules, |cx, outcome| {
             faults += usize::from(cx.guarded(|_| outcome).is_none());
@@ -38,5 +51,31 @@ pub fn verify(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<usize>> {
             break;
         }
     }
-    Ok(None)
+    Ok(faults)
+}
+
+/// The findings for the ops within another, from several threads. A rule that looks into another function has a fault
+/// there. After any fault this gives nothing, and one thread does all.
+fn verify_apart(cx: &Cx, top: Op) -> Option<Vec<Finding>> {
+    let (children, has_fault) = (Vec::from_iter(top.blocks().flat_map(Block::ops)), AtomicBool::new(false));
+    let are_apart = || children.iter().all(|&op| op.region_count() == 0 || is_unit(op));
+    if threads::count(cx.job).min(children.len()) < 2 || !top.has(Trait::SymbolTable) || !are_apart() {
+        return None;
+    }
+    let mut findings = threads::share(cx.job, &children, |cx, runs| {
+        let (mut findings, mut ops) = (Vec::new(), Vec::new());
+        for (position, child) in runs.flat_map(threads::fetched).take_while(|_| !has_fault.load(Ordering::Relaxed)) {
+            cx.rewriter.unit = Some(child);
+            ops.push(child);
+            for_each_nested(child, &mut |op, _| ops.push(op));
+            if cx.guarded(|cx| verify_each(cx, &ops)) != Some(0) {
+                has_fault.store(true, Ordering::Relaxed);
+            }
+            findings.extend(cx.reporter.findings.drain(..).map(|finding| (position, finding)));
+            ops.clear();
+        }
+        findings
+    });
+    findings.sort_by_key(|(position, _)| *position);
+    (!has_fault.into_inner()).then(|| findings.into_iter().map(|(_, finding)| finding).collect())
 }

@@ -14,7 +14,7 @@ impl<'a> Cx<'a> {
         self.begin(op);
         self.rule = rule;
         self.converter.ties.clear();
-        match self.code.run(rule, Val::Op(op), self) {
+        match self.job.code.run(rule, Val::Op(op), self) {
             Ok(outcome) if self.setup.repeats_rules() => {
                 let is_undone = self.rewriter.undo_repetition(outcome, |op| self.converter.forget(op))?;
                 Ok((!is_undone).then_some(outcome))

@@ -32,7 +32,7 @@ impl Cx<'_> {
         let outcome = deeper(self, |cx| {
             for &rule in cx.setup.stage.map_or(&[][..], |stage| stage.type_rules) {
                 cx.rule = rule;
-                let outcome = cx.code.run(rule, Val::Type(ty), cx);
+                let outcome = cx.job.code.run(rule, Val::Type(ty), cx);
                 let gives_reason = cx.reporter.miss.as_ref().is_some_and(|miss| miss.reason.is_some());
                 cx.reporter.count(&cx.setup.tables.rules[rule], outcome.is_ok() || gives_reason);
                 match outcome {

@@ -7,7 +7,7 @@ use super::Cx;
 use super::builtins::{only_result, op_results, op_types, region_blocks};
 use crate::access::Shortcut;
 use crate::convert::Values;
-use crate::mlir::{Op, Value};
+use crate::mlir::{Attr, Op, Value};
 use crate::rewrite::Prototype;
 use crate::value::{Data, Done, Val, fault};
 
@@ -116,6 +116,10 @@ impl Cx<'_> {
             }
             Shortcut::Operands(before, after) => return self.read_operands(op, id, field, before, after),
             Shortcut::Any(slot) => slot.read(op).map(Val::Attr),
+            Shortcut::Map(slot) => slot.read(op).and_then(Attr::map).map(Val::Map),
+            Shortcut::Operand(position, least) => {
+                op.operand(position).filter(|_| op.operand_count() >= least).map(Val::Value)
+            }
             Shortcut::None => None,
         };
         found.map_or_else(|| self.read_by_definition(op, id, field), Ok)

@@ -52,7 +52,7 @@ pub struct Job<'a> {
 /// What rules run in, on one thread. One lasts for many rules, and holds what they have computed and made before.
 pub struct Cx<'a> {
     pub(crate) setup: &'a Setup<'a>,
-    code: &'a dyn Code,
+    pub(crate) job: Job<'a>,
     pub(crate) store: Store,
     pub(crate) reporter: Reporter<'a>,
     pub(crate) selector: Selector<'a>,
@@ -78,7 +78,7 @@ pub struct Cx<'a> {
 }
 
 impl<'a> Cx<'a> {
-    pub(crate) fn new(Job { setup, code, observer, outer_table }: Job<'a>) -> Cx<'a> {
+    pub(crate) fn new(job @ Job { setup, observer, outer_table, .. }: Job<'a>) -> Cx<'a> {
         // A trace shows the root as it was. MLIR's drivers need a rewrite that can be undone, and `retype` the old ops.
         let may_move =
             !setup.settings.is_pattern && !setup.is(Driver::Retype) && !observer.is_some_and(Observer::traces);
@@ -86,7 +86,7 @@ impl<'a> Cx<'a> {
         let (store, recipes) = (Store::default(), recipes::Recipes::new(replays));
         Cx {
             setup,
-            code,
+            job,
             options: setup.settings.options.iter().map(|option| option.to_val(&store.lasting)).collect(),
             store,
             reporter: Reporter { observer, ..Reporter::default() },

@@ -86,9 +86,7 @@ impl Recipes {
     #[inline(always)]
     pub(super) fn key(&mut self, op: Op, id: OpId) -> Key {
         let known = &mut self.known;
-        let mut key = known.start(id.0);
-        key = known.word(key, op.discardable_attributes().identity());
-        key = op.property_words().fold(key, |key, word| known.word(key, word));
+        let mut key = known.attributes(op, id.0);
         key = op.operands().fold(key, |key, value| known.word(key, value.ty().identity()));
         key = known.length(key, op.successor_count());
         op.results().fold(key, |key, value| known.word(key, value.ty().identity()))

@@ -25,6 +25,10 @@ impl Attr {
         gather(|sink| meliorate_parts(self, sink)).0
     }
 
+    pub(crate) fn holds_symbol(self) -> bool {
+        meliorate_holds_symbol(self)
+    }
+
     /// Whether parsing its text would give another attribute, or take long.
     pub(crate) fn is_unprintable(self) -> bool {
         meliorate_is_unprintable(self)

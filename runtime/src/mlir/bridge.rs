@@ -130,6 +130,7 @@ unsafe extern "C" {
     pub fn meliorate_delete(memory: NonNull<c_void>);
     pub safe fn meliorate_shape(ty: Type, sizes: &mut Slice<i64>) -> Option<Type>;
     pub safe fn meliorate_element(ty: Type) -> Option<Type>;
+    pub safe fn meliorate_holds_symbol(attribute: Attr) -> bool;
     pub safe fn meliorate_infer(op: Op, stand_in: Type, sink: Sink<Type>) -> bool;
     pub safe fn meliorate_repeats(fresh: Op, old: Op, created: Slice<Op>) -> bool;
     pub safe fn meliorate_instantiate(

@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 use std::ptr::NonNull;
+use std::sync::Mutex;
 
 use super::bridge::{meliorate_delete, meliorate_new};
 use super::direct::prefetch;
@@ -24,18 +25,23 @@ unsafe impl Send for Pool {}
 /// By the number of words, for `malloc` or for C++'s `new`.
 pub(super) struct Shelves<const IS_MALLOC: bool, const SIZES: usize> {
     kept: [Vec<NonNull<c_void>>; SIZES],
+    /// What no shelf had room for.
+    surplus: Vec<NonNull<c_void>>,
     /// How many bytes were allocated since the heap last grew by a step.
     fresh: usize,
 }
 
 /// How many pieces of one size are kept.
 const SHELF: usize = 512;
+/// How many others are freed at once, by one thread at a time.
+const SURPLUS: usize = 256;
+static FREEING: Mutex<()> = Mutex::new(());
 /// Just under the size from which glibc maps memory apart, or gives it back.
 const STEP: usize = 120 << 10;
 
 impl<const IS_MALLOC: bool, const SIZES: usize> Default for Shelves<IS_MALLOC, SIZES> {
     fn default() -> Self {
-        Shelves { kept: std::array::from_fn(|_| Vec::new()), fresh: 0 }
+        Shelves { kept: std::array::from_fn(|_| Vec::new()), surplus: Vec::new(), fresh: 0 }
     }
 }
 
@@ -68,8 +74,19 @@ impl<const IS_MALLOC: bool, const SIZES: usize> Shelves<IS_MALLOC, SIZES> {
     pub unsafe fn give(&mut self, memory: NonNull<c_void>, bytes: usize) {
         match self.kept.get_mut(bytes / 8) {
             Some(shelf) if shelf.len() < SHELF => shelf.push(memory),
-            // SAFETY: the caller's promise.
-            _ => unsafe { Self::release(memory) },
+            _ => self.add_surplus(memory),
+        }
+    }
+
+    /// The IR was most often made on one thread, so all threads free into its heap, and would wait for one another.
+    #[inline(never)]
+    fn add_surplus(&mut self, memory: NonNull<c_void>) {
+        self.surplus.push(memory);
+        if self.surplus.len().is_multiple_of(SURPLUS)
+            && let Ok(_alone) = FREEING.try_lock()
+        {
+            // SAFETY: each piece was given as `give` asks.
+            self.surplus.drain(..).for_each(|memory| unsafe { Self::release(memory) });
         }
     }
 
@@ -81,7 +98,8 @@ impl<const IS_MALLOC: bool, const SIZES: usize> Shelves<IS_MALLOC, SIZES> {
 
 impl<const IS_MALLOC: bool, const SIZES: usize> Drop for Shelves<IS_MALLOC, SIZES> {
     fn drop(&mut self) {
+        let _alone = FREEING.lock();
         // SAFETY: each piece was given as `give` asks.
-        self.kept.iter().flatten().for_each(|&memory| unsafe { Self::release(memory) });
+        self.kept.iter().flatten().chain(&self.surplus).for_each(|&memory| unsafe { Self::release(memory) });
     }
 }

@@ -14,7 +14,7 @@ pub struct Scope {
 }
 
 /// A unit is an op, such as a function, whose body a thread can rewrite without meeting another.
-fn is_unit(op: Op) -> bool {
+pub fn is_unit(op: Op) -> bool {
     op.has(Trait::IsolatedFromAbove) && !op.has(Trait::SymbolTable)
 }
 

@@ -7,7 +7,7 @@ use super::Setup;
 use crate::mlir::{Attr, Name, Op, Trait};
 
 /// What a stage does with the ops of one name.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Treatment<'a> {
     /// Its rules, if they are planned.
     plan: Option<&'a Plan<'a>>,
@@ -99,13 +99,13 @@ impl<'a> Setup<'a> {
 
 const RECENT: usize = 128;
 /// The tree is asked about this many rules at a time.
-pub const WINDOW: usize = 128;
+pub const WINDOW: usize = 64;
 
 /// One thread's memory of treatments.
 pub struct Selector<'a> {
     setup: &'a Setup<'a>,
     /// The latest, each in the one slot that its name leads to.
-    recent: [Option<(Name, Treatment<'a>)>; RECENT],
+    recent: [(Option<Name>, Treatment<'a>); RECENT],
     all: FxHashMap<Name, Treatment<'a>>,
     /// The same for the numbers in attributes.
     numbers: [Option<(Attr, Option<i64>)>; RECENT],
@@ -121,14 +121,14 @@ pub struct Selector<'a> {
 #[derive(Clone, Copy)]
 struct Chosen {
     first: usize,
-    bits: u128,
+    bits: u64,
 }
 
 impl<'a> Selector<'a> {
     pub fn new(setup: &'a Setup<'a>) -> Selector<'a> {
         Selector {
             setup,
-            recent: [None; RECENT],
+            recent: [Default::default(); RECENT],
             all: FxHashMap::default(),
             numbers: [None; RECENT],
             layouts_vary: false,
@@ -141,19 +141,18 @@ impl<'a> Selector<'a> {
     pub fn treatment(&mut self, op: Op) -> Treatment<'a> {
         let name = op.name();
         let slot = (name.identity().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 57) as usize % RECENT;
-        match self.recent[slot] {
-            Some((own, treatment)) if own == name => treatment,
-            _ => self.find_treatment(op, slot),
+        if self.recent[slot].0 != Some(name) {
+            self.find_treatment(op, slot);
         }
+        self.recent[slot].1
     }
 
     #[inline(never)]
-    fn find_treatment(&mut self, op: Op, slot: usize) -> Treatment<'a> {
+    fn find_treatment(&mut self, op: Op, slot: usize) {
         let treatment =
             *self.all.entry(op.name()).or_insert_with(|| (self.samples.push(op), self.setup.treatment(op)).1);
         self.layouts_vary |= treatment.is_module;
-        self.recent[slot] = Some((op.name(), treatment));
-        treatment
+        self.recent[slot] = (Some(op.name()), treatment);
     }
 
     /// The value of a constant op.
@@ -173,8 +172,8 @@ impl<'a> Selector<'a> {
 
     /// Which of [`WINDOW`] rules of a treatment, from a position on, the decision tree leaves for an op.
     #[inline(always)]
-    pub fn candidates(&mut self, op: Op, treatment: Treatment, first: usize) -> u128 {
-        let Some(plan) = treatment.plan.filter(|plan| !plan.nodes.is_empty()) else { return u128::MAX };
+    pub fn candidates(&mut self, op: Op, treatment: Treatment, first: usize) -> u64 {
+        let Some(plan) = treatment.plan.filter(|plan| !plan.nodes.is_empty()) else { return u64::MAX };
         let mut chosen = Chosen { first, bits: 0 };
         self.accept(op, plan.nodes, 0, &mut chosen);
         chosen.bits

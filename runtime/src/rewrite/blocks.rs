@@ -32,14 +32,19 @@ impl Handles {
         self.blocks.get(&handle).copied().unwrap_or(handle.0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn reset(&mut self) {
         if !self.blocks.is_empty() {
-            self.blocks.clear();
-            self.handles.clear();
-            self.blocks.shrink_to(64);
-            self.handles.shrink_to(64);
+            self.clear();
         }
+    }
+
+    #[inline(never)]
+    fn clear(&mut self) {
+        self.blocks.clear();
+        self.handles.clear();
+        self.blocks.shrink_to(64);
+        self.handles.shrink_to(64);
     }
 
     fn trade(&mut self, one: Block, other: Block) {

@@ -79,12 +79,12 @@ impl Rewriter<'_> {
         let Some(&fresh) = self.edit.namesakes.last().filter(|_| !matches!(outcome, Val::Keep)) else {
             return Ok(false);
         };
-        let mut values = Vec::new();
+        let mut values = smallvec::SmallVec::<[Value; 4]>::new();
         outcome.for_each_value(|value| values.push(value));
         let may_be_same = |(new, old): (Value, Value)| {
             new == old || new.definition().is_some_and(|op| self.edit.created.contains(&op))
         };
-        if !fresh.results().eq(values)
+        if !fresh.results().eq(values.iter().copied())
             || fresh.block() != self.root.block()
             || !fresh.operands().zip(self.root.operands()).all(may_be_same)
         {

@@ -5,6 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Val;
+use crate::mlir::Op;
 
 /// The words so far, in one table and until that is cleared.
 #[derive(Clone, Copy, Default, Eq, Hash, PartialEq)]
@@ -102,6 +103,14 @@ impl<T: Copy> Keyed<T> {
     #[inline(always)]
     pub fn length(&mut self, key: Key, length: usize) -> Key {
         self.word(key, tagged(length as u64, Tag::Length))
+    }
+
+    /// A key that is the same for two plain ops only if their attributes are. The index stands for their name.
+    #[inline(always)]
+    pub fn attributes(&mut self, op: Op, index: usize) -> Key {
+        let start = self.start(index);
+        let key = self.word(start, op.discardable_attributes().identity());
+        op.property_words().fold(key, |key, word| self.word(key, word))
     }
 
     /// Adds words that stand for exactly this value. It gives up once its lists and strings have used up the room.

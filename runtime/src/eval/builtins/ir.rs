@@ -181,6 +181,9 @@ pub fn folded(op: Op, cx: &mut Cx) -> Done<Option<List<(Option<Value>, Option<At
 
 /// The interface takes the op's structure for granted, so a malformed op has no maps.
 pub fn indexing_maps(op: Op, cx: &mut Cx) -> Done<Option<List<AffineMap>>> {
+    if cx.setup.is(Driver::Verify) && op.region_count() > 0 {
+        cx.rewriter.look_through(op)?;
+    }
     if cx.setup.is(Driver::Verify) && (malformed(op, cx)?.is_some() || !can_derive_maps(op)) {
         return Ok(None);
     }
