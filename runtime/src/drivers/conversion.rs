@@ -37,21 +37,22 @@ impl Visitor for Collector<'_, '_> {
 /// keeps its turn.
 pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<usize>> {
     let signatures = cx.setup.has_signatures();
-    let mut collector = Collector { cx, entries: Vec::with_capacity(32), takes_all: signatures };
+    let mut collector = Collector { cx, entries: Vec::with_capacity(128), takes_all: signatures };
     scope.visit(&mut collector);
     let entries = collector.entries;
     let mut conversion = Conversion { signatures, budget: Budget::new(entries.len()), fresh: Vec::new() };
     cx.rewriter.sharing.is_spoiled = false;
-    for (op, treatment, follows) in entries {
+    for run in entries.chunk_by(|_, (.., follows)| *follows) {
         // The ops of two blocks may have moved into one, in any order.
-        if !follows {
-            cx.rewriter.sharing.leave_block();
-        }
-        cx.rewriter.sharing.is_on = true;
-        conversion.convert(cx, op, treatment, false)?;
-        cx.rewriter.sharing.is_on = false;
-        while let Some((op, treatment)) = conversion.fresh.pop() {
-            conversion.convert(cx, op, treatment, true)?;
+        cx.rewriter.sharing.leave_block();
+        cx.rewriter.sharing.is_alone = run.iter().filter(|(_, treatment, _)| treatment.may_share).nth(1).is_none();
+        for &(op, treatment, _) in run {
+            cx.rewriter.sharing.is_on = true;
+            conversion.convert(cx, op, treatment, false)?;
+            cx.rewriter.sharing.is_on = false;
+            while let Some((op, treatment)) = conversion.fresh.pop() {
+                conversion.convert(cx, op, treatment, true)?;
+            }
         }
     }
     Ok(None)

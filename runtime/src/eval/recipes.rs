@@ -152,7 +152,7 @@ impl<'a> Cx<'a> {
     /// Follows an op's recipe. If it has none and is not the first of its kind, what its rule does is recorded.
     #[inline(always)]
     pub(crate) fn replay_on(&mut self, op: Op, treatment: Treatment) -> Done<Replay> {
-        let is_sharing = self.rewriter.sharing.is_on;
+        let is_sharing = self.rewriter.sharing.involves_others();
         let may_replay = self.recipes.is_on && treatment.has_local_rule && !(treatment.shares && is_sharing);
         let Some(id) = treatment.id().filter(|_| may_replay && op.operand_count() <= MOST_INPUTS) else {
             return Ok(Replay::Nothing);
@@ -161,6 +161,10 @@ impl<'a> Cx<'a> {
             self.forget_recipes();
         }
         let mut key = self.recipes.key(op, id);
+        if treatment.may_share && self.rewriter.sharing.is_active() && !is_sharing {
+            // A rule also shares with itself.
+            key = self.recipes.known.word(key, 1);
+        }
         if op.region_count() > 0 {
             let Some(whole) = self.recipes.with_regions(key, op, &self.rewriter) else {
                 return Ok(Replay::Nothing);

@@ -26,6 +26,8 @@ pub struct Treatment<'a> {
     pub has_local_rule: bool,
     /// Whether all such rules use values again that others have built.
     pub shares: bool,
+    /// Whether any of its rules does.
+    pub may_share: bool,
     /// Whether it may have symbols or a data layout of its own.
     pub is_module: bool,
 }
@@ -72,6 +74,12 @@ impl<'a> Setup<'a> {
                 && ![Trait::Terminator, Trait::Symbol].into_iter().any(|own| op.has(own)),
             has_local_rule: is_plain && replayable().next().is_some(),
             shares: replayable().all(|rule| self.tables.rules[rule].locality.shares),
+            may_share: (plan
+                .map(|(_, plan)| plan.rules)
+                .or(self.stage.map(|stage| stage.open_rules))
+                .unwrap_or_default())
+            .iter()
+            .any(|&rule| self.tables.rules[rule].locality.shares && may_match(&rule)),
             is_module: op.has(Trait::DataLayout) || op.has(Trait::SymbolTable),
         }
     }

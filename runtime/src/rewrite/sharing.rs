@@ -13,6 +13,8 @@ pub struct Sharing {
     pub is_on: bool,
     /// Whether a rule has moved an op out of that order.
     pub is_spoiled: bool,
+    /// Whether the root is the only op around whose rules share, so that nothing is shared before it or after.
+    pub is_alone: bool,
     block: Option<Block>,
     results: Calls<Value>,
     /// The values among the arguments and the results.
@@ -20,6 +22,17 @@ pub struct Sharing {
 }
 
 impl Sharing {
+    #[inline]
+    pub fn is_active(&self) -> bool {
+        self.is_on && !self.is_spoiled
+    }
+
+    /// Whether what a rule builds may depend on what others have built, or they on it.
+    #[inline]
+    pub fn involves_others(&self) -> bool {
+        self.is_active() && !self.is_alone
+    }
+
     fn clear(&mut self) {
         if self.results.size() > 0 {
             self.results.clear();
@@ -65,7 +78,7 @@ impl Rewriter<'_> {
     /// The block that values are shared in, if they are now.
     #[inline]
     pub fn sharing_block(&mut self) -> Option<Block> {
-        let block = self.block_before_root().filter(|_| self.sharing.is_on && !self.sharing.is_spoiled)?;
+        let block = self.block_before_root().filter(|_| self.sharing.is_active())?;
         if self.sharing.block.replace(block) != Some(block) || self.sharing.results.size() > KEPT_SIZE {
             self.sharing.clear();
         }
