@@ -1,11 +1,8 @@
 //! `meliorate fmt`: formats rule files, and the rules in Markdown files.
 
-use std::fs;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use meliorate_dsl::base::Source;
-use meliorate_dsl::limits;
+use meliorate_dsl::Files;
 use similar::TextDiff;
 
 /// The files below a folder that have one of some extensions, but for hidden ones and Cargo's.
@@ -19,22 +16,9 @@ pub fn files_below(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
     paths.filter(|path| extensions.iter().any(|own| path.extension().is_some_and(|found| found == *own))).collect()
 }
 
-/// A file's text, up to one byte past the limit.
-pub fn read(path: &Path) -> Result<String, String> {
-    let text = fs::File::open(path).and_then(|file| io::read_to_string(file.take(limits::FILE_BYTES as u64 + 1)));
-    text.map_err(|error| format!("error: cannot read `{}`: {error}", path.display()))
-}
-
-/// The text of a file, unless it is too large.
-pub fn within_limit<'a>(path: &Path, text: &'a str) -> Result<&'a str, String> {
-    let refusal =
-        || format!("error: `{}` is larger than the limit of {} MiB a file", path.display(), limits::FILE_BYTES >> 20);
-    Some(text).filter(|own| own.len() <= limits::FILE_BYTES).ok_or_else(refusal)
-}
-
 /// Formats a file in place, or with `only_checks` gives the difference that this would make.
 pub fn tidy(path: &Path, only_checks: bool) -> Result<String, String> {
-    let old = Source::new(path, within_limit(path, &read(path)?)?).text;
+    let old = Files::default().source(path)?.text;
     let new = match path.extension().is_some_and(|own| own == "md") {
         true => in_markdown(path, &old)?,
         false => meliorate_dsl::format(path, &old).map_err(|report| report.to_string())?,

@@ -77,20 +77,6 @@ fn the_generated_code_is_pinned() {
 }
 
 #[test]
-fn names_lead_to_their_definitions_and_comments_are_kept() {
-    let compilation =
-        compile("use dialect arith; // one\nconst N: Int = 0;\nrule r: arith.subi(x, constant(N)) => /* two */ x;");
-    let references = Vec::from_iter(
-        compilation.references().map(|(place, target)| format!("{place} {target}").replace("sample.rules:", "")),
-    );
-    assert!(
-        ["3:9 arith.subi", "3:32 2:7", "3:49 3:20"].iter().all(|one| references.contains(&one.to_string())),
-        "{references:?}"
-    );
-    assert_eq!(Vec::from_iter(compilation.comments().map(str::trim)), ["// one", "/* two */"]);
-}
-
-#[test]
 fn the_way_a_file_is_saved_does_not_change_the_generated_code() {
     let expand = |folder: &str, text: &str| {
         let root = tempfile::tempdir().unwrap();

@@ -22,6 +22,7 @@ mod pipelines;
 mod programs;
 mod proofs;
 mod random_programs;
+mod shortcuts;
 mod sparse;
 mod structure;
 mod support;

@@ -131,6 +131,11 @@ pub fn program(seed: u64) -> String {
     ALIASES.to_owned() + &functions(seed, lines())
 }
 
+/// Three modules of all the lines.
+pub fn modules(seed: u64) -> String {
+    ALIASES.to_owned() + &join((0..3).map(|n| format!("module {{ {} }}", functions(seed + 10 * n, lines()))), "\n")
+}
+
 fn functions(seed: u64, lines: Vec<(String, String)>) -> String {
     let mut writer = Writer { rng: SmallRng::seed_from_u64(seed), lines, count: 0 };
     let mut lines = writer.lines.clone();
@@ -174,24 +179,4 @@ fn scalar_code_has_fewer_ops_than_under_mlirs_passes() {
     let lowered = [apply("--lower-to-llvm", &program), lowered_by_mlir(&program)];
     let [ours, theirs] = lowered.map(|own| apply("--convert-vector-to-llvm", &own).lines().count());
     assert!(1000 < ours && ours < theirs, "{ours} {theirs}");
-}
-
-/// Rules that verify all that they build are never replayed or fused.
-#[test]
-fn replaying_and_fusing_rules_changes_nothing() {
-    let context = meliorate::context();
-    let lowered = |rules: &meliorate::Rules, options: &str, program: &str| {
-        let (manager, mut module) = (PassManager::new(&context), Module::parse(&context, program).unwrap());
-        manager.add_pass(rules.pass("lower-to-llvm", options).unwrap());
-        manager.run(&mut module).unwrap();
-        module.as_operation().to_string()
-    };
-    let all = both_back_ends(meliorate_patterns::lower_to_llvm::rules(), "../patterns/rules/lower_to_llvm.rules");
-    for (seed, options) in [(3, ""), (4, "index-bitwidth=32"), (5, "")] {
-        // A rule is learned at its second use.
-        let modules = join((0..3).map(|n| format!("module {{ {} }}", functions(seed + 10 * n, lines()))), "\n");
-        let program = ALIASES.to_owned() + &modules;
-        let plain = lowered(&all[0].verifying(), options, &program);
-        assert!(all.iter().all(|rules| lowered(rules, options, &program) == plain), "seed {seed}");
-    }
 }

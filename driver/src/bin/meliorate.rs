@@ -49,6 +49,9 @@ enum Command {
         file: PathBuf,
         #[command(flatten)]
         options: prove::Options,
+        /// Writes each counterexample into this folder, as a case that runs.
+        #[arg(long, value_name = "DIR")]
+        cases: Option<PathBuf>,
     },
     /// Runs the `.mlir` cases in a folder, and compares each with the `.snap` file beside it.
     Test {
@@ -85,7 +88,7 @@ fn main() -> ExitCode {
         Command::New { name, git } => {
             scaffold::create(&name, git.as_deref()).map_or_else(|error| fail(&error), |said| print(&said))
         }
-        Command::Prove { file, options } => match prove(&file, &options) {
+        Command::Prove { file, options, cases } => match prove(&file, &options, cases.as_deref()) {
             Ok(code) => return code,
             Err(message) => fail(&message),
         },
@@ -105,7 +108,7 @@ fn check(file: &Path, is_taken: Option<fn(&str) -> bool>) -> Option<Program> {
     compilation.program
 }
 
-fn prove(file: &Path, options: &prove::Options) -> Result<ExitCode, String> {
+fn prove(file: &Path, options: &prove::Options, cases: Option<&Path>) -> Result<ExitCode, String> {
     let verdicts = prove::prove(&meliorate_cli::files(), file, options)?;
     let [mut proved, mut refuted, mut undecided, mut outside] = [0; 4];
     for verdict in &verdicts {
@@ -118,7 +121,7 @@ fn prove(file: &Path, options: &prove::Options) -> Result<ExitCode, String> {
         } += 1;
     }
     print(&format!("\n{proved} proved, {refuted} refuted, {undecided} undecided, {outside} out of scope\n"));
-    if let Some(folder) = &options.cases {
+    if let Some(folder) = cases {
         prove::write_cases(&verdicts, folder)
             .map_err(|error| format!("error: cannot write to `{}`: {error}", folder.display()))?;
     }

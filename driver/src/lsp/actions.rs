@@ -87,7 +87,7 @@ pub fn offered(index: &Index, uri: &Value, range: lsp::Range) -> Value {
         )
     };
     let rules = index.checked.items.rules.values().filter(|rule| rule.row.unwrap_or(0) == 0).map(|rule| &rule.syntax);
-    let proofs = rules.filter(|rule| rule.kind == RuleKind::Rewrite && touches(rule.name.span.to(rule.body.span))).map(|rule| {
+    let proofs = rules.filter(|rule| rule.kind == RuleKind::Rewrite && touches(rule.span())).map(|rule| {
         let title = format!("Prove `{}`", rule.name.text);
         json!({ "title": title, "command": { "title": title, "command": PROVE, "arguments": [uri, rule.name.text] } })
     });

@@ -123,7 +123,7 @@ impl Probe {
     fn place(&self) -> Place {
         let Index { checked, file, .. } = &self.index;
         let around = |rule: Span| rule.file == *file && (rule.start..=rule.end).contains(&self.word.start);
-        let rule = checked.items.rules.values().find(|rule| around(rule.syntax.name.span.to(rule.syntax.body.span)));
+        let rule = checked.items.rules.values().find(|rule| around(rule.syntax.span()));
         Place { file: *file, pass: rule.and_then(|rule| rule.pass) }
     }
 

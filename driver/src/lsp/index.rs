@@ -72,10 +72,12 @@ impl Names {
 }
 
 impl Index {
-    pub fn new(checked: Checked, path: &Path) -> Option<Index> {
+    /// It gives the report if the program lacks the file.
+    pub fn new(checked: Checked, path: &Path) -> Result<Index, String> {
         let path_of = |source: &Source| if source.is_prelude { source.path.clone() } else { identity(&source.path) };
         let paths = Vec::from_iter(checked.report.sources.all().iter().map(path_of));
-        Some(Index { file: paths.iter().position(|own| own == path)?, paths, checked, names: OnceCell::new() })
+        let file = paths.iter().position(|own| own == path).ok_or_else(|| checked.report.to_string())?;
+        Ok(Index { file, paths, checked, names: OnceCell::new() })
     }
 
     pub fn source(&self) -> &Source {
@@ -163,7 +165,7 @@ impl Index {
     fn add_tables(&self, names: &mut Names) {
         let items = &self.checked.items;
         for rule in items.rules.values().chain(&items.meanings).filter(|own| own.row == Some(0)) {
-            let (whole, table) = (rule.syntax.name.span.to(rule.syntax.body.span), &rule.syntax.table);
+            let (whole, table) = (rule.syntax.span(), &rule.syntax.table);
             let (text, start) = (self.text(whole), whole.start);
             for (_, token) in lex(text).skip(1).filter(|(_, token)| !text[..token.start].ends_with('.')) {
                 if let Some(name) =

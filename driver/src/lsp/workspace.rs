@@ -11,7 +11,7 @@ use meliorate_dsl::syntax::tokens::lex;
 
 use super::index::Index;
 use super::text::{identity, path_of};
-use crate::tidy::{files_below, read, within_limit};
+use crate::tidy::files_below;
 
 struct Document {
     uri: String,
@@ -31,6 +31,14 @@ pub struct Workspace {
     pub stale: Vec<String>,
 }
 
+fn top_importer(mut importers: BTreeMap<PathBuf, PathBuf>, path: &Path) -> PathBuf {
+    let mut top = path.to_owned();
+    while let Some(importer) = importers.remove(&top) {
+        top = importer;
+    }
+    top
+}
+
 impl Workspace {
     pub fn new(folders: BTreeSet<PathBuf>) -> Workspace {
         let (open, indices, dialects, stale) = Default::default();
@@ -47,7 +55,8 @@ impl Workspace {
     pub fn edit(&mut self, uri: &str, text: String, version: i32) {
         let path = path_of(uri);
         self.files.buffers.insert(path.clone(), text);
-        let root = self.open.remove(&path).map_or_else(|| self.top_importer(&path), |document| document.root);
+        let root =
+            self.open.remove(&path).map_or_else(|| top_importer(self.importers(), &path), |document| document.root);
         self.open.insert(path.clone(), Document { uri: uri.into(), version, root });
         self.changed(uri, &path);
     }
@@ -62,10 +71,8 @@ impl Workspace {
     /// Forgets what was read from the disk.
     pub fn reload(&mut self) {
         self.indices.clear();
-        for path in Vec::from_iter(self.open.keys().cloned()) {
-            let root = self.top_importer(&path);
-            self.open.entry(path).and_modify(|document| document.root = root);
-        }
+        let importers = self.importers();
+        self.open.iter_mut().for_each(|(path, document)| document.root = top_importer(importers.clone(), path));
         self.stale = self.open.values().map(|document| document.uri.clone()).collect();
     }
 
@@ -91,8 +98,7 @@ impl Workspace {
     }
 
     pub fn source(&self, path: &Path) -> Result<Source, Box<dyn Error>> {
-        let text = self.files.buffers.get(path).cloned().map_or_else(|| read(path), Ok)?;
-        Ok(Source::new(path, within_limit(path, &text)?))
+        Ok(self.files.source(path)?)
     }
 
     /// The rule files of the workspace, and the open ones.
@@ -102,7 +108,8 @@ impl Workspace {
         paths.into_iter().filter_map(|path| self.source(&path).ok())
     }
 
-    fn top_importer(&self, path: &Path) -> PathBuf {
+    /// The first file that imports each.
+    fn importers(&self) -> BTreeMap<PathBuf, PathBuf> {
         let mut importers = BTreeMap::new();
         for Source { path, text, .. } in self.sources() {
             let tokens = Vec::from_iter(lex(&text).map(|(_, range)| &text[range]));
@@ -110,11 +117,7 @@ impl Workspace {
                 importers.entry(identity(&path.with_file_name(import[1].trim_matches('"')))).or_insert(path.clone());
             }
         }
-        let mut top = path.to_owned();
-        while let Some(importer) = importers.remove(&top) {
-            top = importer;
-        }
-        top
+        importers
     }
 
     pub fn root<'a>(&'a self, path: &'a Path) -> &'a Path {
@@ -123,8 +126,7 @@ impl Workspace {
 
     /// The program of a file, as these files have it.
     pub fn index_with(&self, files: &Files, path: &Path) -> Result<Index, Box<dyn Error>> {
-        let index = Index::new(files.check(self.root(path)), path).or_else(|| Index::new(files.check(path), path));
-        Ok(index.ok_or_else(|| files.check(path).report.to_string())?)
+        Ok(Index::new(files.check(self.root(path)), path).or_else(|_| Index::new(files.check(path), path))?)
     }
 
     pub fn index(&mut self, path: &Path) -> Result<Rc<Index>, Box<dyn Error>> {

@@ -7,7 +7,7 @@ mod trial;
 mod verdict;
 
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -30,10 +30,10 @@ pub struct Options {
     #[arg(long = "rule", value_name = "NAME")]
     pub rules: Vec<String>,
     /// A command that reads SMT-LIB from standard input.
-    #[arg(long, value_name = "COMMAND", default_value = "z3")]
+    #[arg(long, value_name = "COMMAND", default_value_t = Options::default().solver)]
     pub solver: String,
     /// How long the solver may take for one question.
-    #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "SECONDS", default_value_t = Options::default().timeout, value_parser = clap::value_parser!(u32).range(1..))]
     pub timeout: u32,
     /// Lets an `index` constant have 64 bits where `index` has 32.
     #[arg(long)]
@@ -41,14 +41,11 @@ pub struct Options {
     /// Proves again what is in the cache.
     #[arg(long)]
     pub fresh: bool,
-    /// Writes each counterexample into this folder, as a case that runs.
-    #[arg(long, value_name = "DIR")]
-    pub cases: Option<PathBuf>,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { rules: Vec::new(), solver: "z3".into(), timeout: 10, wide_indices: false, fresh: false, cases: None }
+        Options { rules: Vec::new(), solver: "z3".into(), timeout: 10, wide_indices: false, fresh: false }
     }
 }
 

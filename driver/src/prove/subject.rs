@@ -92,7 +92,7 @@ impl<'p> Subject<'p> {
 
     pub fn span(&self, rule: RuleId) -> Span {
         let syntax = &self.checked.items.rules[rule].syntax;
-        syntax.name.span.to(syntax.body.span)
+        syntax.span()
     }
 
     /// For each rule, a hash of all that its proof can follow from: all text but that of the other rewrite rules.

@@ -5,9 +5,9 @@ pub mod macros;
 
 use std::path::{Path, PathBuf};
 
-use crate::base::{Report, Source, Sources, Span, limits};
+use crate::base::{Report, Source, Sources, limits};
 use crate::core::Program;
-use crate::resolve::{self, Files, Items, Reference, Root, Target};
+use crate::resolve::{self, Files, Items, Root};
 use crate::{analyze, infer, lower, typed};
 
 /// What compiling gave.
@@ -18,8 +18,6 @@ pub struct Compilation {
     pub report: Report,
     /// Every file that was read, for build systems to watch.
     pub inputs: Vec<PathBuf>,
-    references: Vec<Reference>,
-    comments: Vec<Span>,
 }
 
 /// A program as the checker sees it, whatever its mistakes.
@@ -30,28 +28,6 @@ pub struct Checked {
     pub report: Report,
     pub inputs: Vec<PathBuf>,
     analysis: analyze::Analysis,
-}
-
-impl Compilation {
-    /// Each use of a name in the user's files, and where that is defined, both as `file:line:column`. An op gives its name.
-    pub fn references(&self) -> impl Iterator<Item = (String, String)> {
-        let sources = &self.report.sources;
-        self.references.iter().filter(|own| !sources.is_prelude(own.span)).map(|Reference { span, target }| {
-            let definition = match target {
-                Target::Item(_, definition) | Target::Local(definition) => sources.place(*definition),
-                Target::Op(name) => name.clone(),
-            };
-            (sources.place(*span), definition)
-        })
-    }
-
-    /// The comments in the user's files.
-    pub fn comments(&self) -> impl Iterator<Item = &str> {
-        self.comments
-            .iter()
-            .filter(|&&span| !self.report.sources.is_prelude(span))
-            .map(|&span| self.report.sources.text(span))
-    }
 }
 
 /// Compiles a rule file and the files that it imports.
@@ -86,7 +62,7 @@ fn compile(root: Root, files: &Files) -> Compilation {
     stacker::grow(limits::COMPILER_STACK, || {
         let Checked { items, program: typed, report, inputs, analysis } = check(root, files);
         let program = (!report.has_errors()).then(|| lower::lower(&items, &typed, &analysis, &report.sources));
-        Compilation { program, report, inputs, references: typed.references, comments: items.comments }
+        Compilation { program, report, inputs }
     })
 }
 

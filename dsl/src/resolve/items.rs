@@ -37,7 +37,6 @@ pub struct Items {
     pub groups: Arena<Vec<RuleId>>,
     pub passes: Arena<PassItem>,
     pub scopes: Scopes,
-    pub comments: Vec<Span>,
     /// Whether a file or an item is so broken that any name may be missing.
     pub is_partial: bool,
     /// The folder of each library, with those that Cargo was asked for.
@@ -77,10 +76,10 @@ pub struct PassItem {
 /// Reads a program's files. Each file that comes from the disk is added to `inputs`.
 pub fn resolve(root: Root, files: &Files, report: &mut Report, inputs: &mut Vec<PathBuf>) -> Items {
     let loaded = load::load(root, files, report, inputs);
-    let (scopes, comments, is_partial) = (Scopes::new(loaded.modules), loaded.comments, loaded.is_partial);
+    let (scopes, is_partial) = (Scopes::new(loaded.modules), loaded.is_partial);
     let own = if scopes.modules.len() > ROOT_FILE { scopes.reached(ROOT_FILE, true) } else { Default::default() };
     let (libraries, only_reads) = (loaded.libraries, files.only_reads);
-    let mut items = Items { scopes, comments, is_partial, libraries, only_reads, ..Items::default() };
+    let mut items = Items { scopes, is_partial, libraries, only_reads, ..Items::default() };
     for item in loaded.items {
         let is_own = own.contains(&item.span.file);
         items.add(item, Owner::Namespace, is_own, report);

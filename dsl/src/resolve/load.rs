@@ -61,6 +61,21 @@ impl Files {
         File::open(path)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         Ok((identity, bytes))
     }
+
+    /// The text of a file, or an error to print.
+    #[doc(hidden)]
+    pub fn source(&self, path: &Path) -> Result<Source, String> {
+        let cannot_read = |error: &dyn std::error::Error| format!("error: cannot read `{}`: {error}", path.display());
+        let (_, bytes) = self.read(path).map_err(|error| cannot_read(&error))?;
+        size_problem(path, &bytes).map_or(Ok(()), |problem| Err(format!("error: {problem}")))?;
+        Ok(Source::new(path, str::from_utf8(&bytes).map_err(|error| cannot_read(&error))?))
+    }
+}
+
+fn size_problem(path: &Path, bytes: &[u8]) -> Option<String> {
+    let limit = limits::FILE_BYTES;
+    (bytes.len() > limit)
+        .then(|| format!("`{}` is larger than the limit of {} MiB a file", path.display(), limit >> 20))
 }
 
 /// An absolute path without `..`, whether or not it has a file.
@@ -98,7 +113,6 @@ pub struct Loaded {
     pub modules: Vec<Module>,
     /// In source order, with the items of an import where it stands.
     pub items: Vec<Item>,
-    pub comments: Vec<Span>,
     /// Whether a file could not be read, so that any name may be missing.
     pub is_partial: bool,
     pub libraries: BTreeMap<String, PathBuf>,
@@ -159,8 +173,7 @@ impl Loader<'_> {
         } else if self.open.len() >= limits::NESTING {
             Some(format!("imports nest deeper than the limit of {} levels", limits::NESTING))
         } else {
-            (bytes.len() > limits::FILE_BYTES)
-                .then(|| format!("`{shown}` is larger than the limit of {} MiB a file", limits::FILE_BYTES >> 20))
+            size_problem(path, &bytes)
         };
         if let Some(&file) = self.done.get(&identity).filter(|_| problem.is_none()) {
             return Some(file);
@@ -189,7 +202,6 @@ impl Loader<'_> {
         self.loaded.modules.push(Module { namespace: namespace.unwrap_or(file), ..Module::default() });
         let (tree, errors) = self.files.parse(file, &self.report.sources.get(file).text);
         errors.into_iter().for_each(|error| self.report.add(error));
-        self.loaded.comments.extend(tree.comments);
         for item in tree.items {
             let (imported, naming) = match item.kind {
                 ItemKind::Import(path, naming) => (self.import(&path, &naming), naming),

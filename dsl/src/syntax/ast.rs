@@ -14,7 +14,6 @@ pub struct Text {
 #[derive(Clone, Debug, Default)]
 pub struct File {
     pub items: Vec<Item>,
-    pub comments: Vec<Span>,
 }
 
 #[derive(Clone, Debug)]
@@ -176,6 +175,13 @@ pub struct Rule {
     pub parent: Option<Pattern>,
     pub clauses: Vec<Clause>,
     pub body: Expr,
+}
+
+impl Rule {
+    /// From its name to the end of its body.
+    pub fn span(&self) -> Span {
+        self.name.span.to(self.body.span)
+    }
 }
 
 /// What one rule is repeated for. A cell is a literal, or the name of an op or a constant.

@@ -36,13 +36,12 @@ pub fn parse(file: usize, text: &str) -> (File, Vec<Diagnostic>) {
         Ok((code, comments)) => {
             let mut sequence = recovery::Sequence { reader, code: &code, comments: &comments, errors: Vec::new() };
             let items = sequence.items(Rule::one_item);
-            let comments = comments.iter().map(|comment| Span { file, start: comment.start, end: comment.end });
-            (File { items, comments: comments.collect() }, sequence.errors)
+            (File { items }, sequence.errors)
         }
         Err((at, message)) => {
             let span = Span { file, start: 0, end: text.len() };
             let items = vec![Item { kind: ItemKind::Broken(None), span, doc: String::new(), is_private: false }];
-            (File { items, comments: Vec::new() }, vec![*reader.error_at(at, message)])
+            (File { items }, vec![*reader.error_at(at, message)])
         }
     }
 }

@@ -153,3 +153,32 @@ impl<T: Copy> Keyed<T> {
         self.nodes.len() - 1
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mlir::Heap;
+
+    #[test]
+    fn two_values_have_one_key_only_if_they_are_equal() {
+        let heap = Heap::default();
+        let (list, text) =
+            (|items: &[Val]| Val::List(heap.run(items.iter().copied())), |own: &str| Val::Str(heap.run(own.bytes())));
+        let numbers = [0, 1, -1, 1 << 61, (1 << 61) - 1, -1 << 61, 1 << 62, i64::MIN, i64::MAX].map(Val::Int);
+        let others =
+            [Val::None, Val::False, Val::True, Val::Float(0), Val::Float(2), text(""), text("\0"), text("\0\0")];
+        let scalars = Vec::from_iter(numbers.into_iter().chain(others));
+        let mut all = [&scalars[..], &[list(&[]), list(&[list(&[])])]].concat();
+        for &one in &scalars {
+            all.extend([list(&[one]), list(&[list(&[one])]), list(&[list(&[]), one]), list(&[one, one])]);
+        }
+        let mut table = Keyed::default();
+        for round in 0..2 {
+            for (number, &value) in all.iter().enumerate() {
+                let start = table.start(3);
+                let key = table.value(start, value, &mut 9).unwrap();
+                assert_eq!(table.at(key).replace(number), (round > 0).then_some(number));
+            }
+        }
+    }
+}

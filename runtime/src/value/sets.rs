@@ -35,7 +35,7 @@ impl<T: Copy + Eq + Hash> LazySet<T> {
         if self.new.len() > FEW {
             self.hash_all();
         }
-        self.new.iter().any(|&own| own == item) || self.hashed.contains(&item)
+        self.new.contains(&item) || self.hashed.contains(&item)
     }
 
     #[inline(never)]
@@ -73,6 +73,25 @@ impl<T: Copy + Eq + Hash> LazySet<T> {
             // Clearing takes time for all the room that a table has, so one large use must not leave it large.
             self.hashed.clear();
             self.hashed.shrink_to(256);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_holds_what_a_plain_set_does() {
+        let (mut lazy, mut plain) = (LazySet::default(), FxHashSet::default());
+        for step in 0..20_000_u32 {
+            let item = step.wrapping_mul(2_654_435_761) >> 26;
+            match step % 61 {
+                0..=39 => (lazy.insert(item), _ = plain.insert(item)).0,
+                40..=45 => assert_eq!(lazy.contains(item), plain.contains(&item)),
+                _ => assert_eq!(lazy.remove(item), plain.remove(&item)),
+            }
+            assert_eq!(FxHashSet::from_iter(lazy.iter()), plain);
         }
     }
 }
