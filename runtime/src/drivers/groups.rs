@@ -68,6 +68,7 @@ pub fn plan(cx: &mut Cx, top: Op) -> Done<Changes> {
     });
     cx.only_matches = true;
     for op in ops {
+        op.prefetch_followers();
         cx.begin(op);
         groups.add_op(cx, op)?;
     }

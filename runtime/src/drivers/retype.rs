@@ -28,6 +28,7 @@ pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<RuleId>> {
 
     let (mut replaced, mut replacements) = (Vec::new(), Vec::new());
     for &(op, rule) in changes.rewrites.iter().filter(|(_, rule)| !cx.setup.tables.rules[*rule].keeps) {
+        op.prefetch_followers();
         if rebuild(cx, op, rule, &mut replacements)? {
             replaced.push(op);
         }
@@ -44,6 +45,7 @@ pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<RuleId>> {
     values().zip(new_types).for_each(|(value, ty)| value.set_type(ty));
     let mut replacements = replacements.into_iter();
     for op in replaced {
+        op.prefetch_followers();
         for (result, value) in op.results().zip(&mut replacements) {
             value.inspect(|&value| result.replace_with(value));
             if result.newest_use().is_some() {
