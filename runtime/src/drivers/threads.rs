@@ -12,7 +12,8 @@ const FETCHED: usize = 2048;
 
 /// An observer is told of all in order.
 pub fn count(job: Job) -> usize {
-    if job.observer.is_some() { 1 } else { job.setup.context.threads() }
+    let is_sequential = job.observer.is_some() || job.setup.stage.is_some_and(|stage| stage.sequential);
+    if is_sequential { 1 } else { job.setup.context.threads() }
 }
 
 /// Runs `work` on some threads. Each has a `Cx` of its own, and takes runs of the ops in order, with the position of
