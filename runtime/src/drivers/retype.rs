@@ -91,7 +91,8 @@ fn holds_outdated_type(cx: &mut Cx, ops: &[Op]) -> Done<bool> {
         ops.iter().filter(|op| op.result_count() == 0).flat_map(|op| op.attributes()).filter_map(Attr::held_type);
     Ok(any(held, |ty| changes(ty, cx))?
         || any(ops.iter().map(|&op| Part::Op(op)).chain(parts_within(ops)), |part| match part {
-            Part::Block(block) => any(block.arguments(), |argument| changes(argument.ty(), cx)),
+            Part::Block(_) => Ok(false),
+            Part::Argument(argument) => changes(argument.ty(), cx),
             // An op that may have symbols or a data layout of its own is left to the long way.
             Part::Op(op) if cx.selector.treatment(op).is_module && op.region_count() > 0 => Ok(true),
             Part::Op(op) => any(op.results(), |result| changes(result.ty(), cx)),

@@ -161,7 +161,7 @@ impl<'a> Cx<'a> {
         let (root, edit, shares) =
             (self.rewriter.root, &self.rewriter.edit, self.setup.tables.rules[self.rule].locality.shares);
         if matches!(outcome, Val::Keep)
-            || !self.setup.replayable(self.setup.rules(treatment)).any(|rule| rule == self.rule)
+            || !self.setup.replayable(self.setup.rules(treatment), root).any(|rule| rule == self.rule)
             || shares && self.rewriter.sharing.involves_others()
             || edit.has_unsettled
             || !self.rewriter.has_only_promised()

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::direct::prefetch;
-use super::{Block, Op, Trait};
+use super::{Block, Op, Trait, Value};
 
 /// The ops within an op, without that op.
 #[derive(Clone, Copy)]
@@ -74,14 +74,15 @@ pub fn for_each_nested(top: Op, visit: &mut dyn FnMut(Op, usize)) {
     }
 }
 
-/// An op or a block.
+/// An op, a block, or a block's argument.
 #[derive(Clone, Copy)]
 pub enum Part {
     Op(Op),
     Block(Block),
+    Argument(Value),
 }
 
-/// The ops and the blocks within some ops, in no order. IR that is not in the cache comes several times as fast as
+/// All parts of some ops, in no order. IR that is not in the cache comes several times as fast as
 /// in order, because many lists are followed at once.
 pub fn parts_within(tops: &[Op]) -> impl Iterator<Item = Part> {
     #[inline(always)]
@@ -102,8 +103,13 @@ pub fn parts_within(tops: &[Op]) -> impl Iterator<Item = Part> {
             }
             Part::Block(block) => {
                 add_block(&mut queue, block.next());
+                for argument in block.arguments() {
+                    prefetch(argument.0.addr().get());
+                    queue.push_back(Part::Argument(argument));
+                }
                 block.first()
             }
+            Part::Argument(_) => None,
         };
         if let Some(op) = next {
             op.prefetch();

@@ -54,9 +54,9 @@ impl<'a> Setup<'a> {
             None => false,
         };
         let plan = self.stage.zip(id).and_then(|(stage, id)| stage.plans.iter().find(|(roots, _)| roots.contains(&id)));
-        let may_match = |&rule: &RuleId| self.tables.rules[rule].roots.is_none_or(|roots| self.is_among(op, id, roots));
+        let may_match = |&rule: &RuleId| self.may_match(rule, op);
         let is_plain = self.is_plain(op);
-        let replayable = || self.replayable(plan.map_or(&[], |(_, plan)| plan.rules));
+        let replayable = || self.replayable(plan.map_or(&[], |(_, plan)| plan.rules), op);
         Treatment {
             plan: plan.map(|(_, plan)| plan),
             id: id.map(|id| id.0 as u32),
@@ -84,12 +84,18 @@ impl<'a> Setup<'a> {
         }
     }
 
-    /// Those of some rules whose outcome follows from an op's name, attributes and types.
-    pub fn replayable(&self, rules: &'a [RuleId]) -> impl Iterator<Item = RuleId> + use<'a> {
+    /// Whether a rule's root may be an op of this one's name.
+    fn may_match(&self, rule: RuleId, op: Op) -> bool {
+        self.tables.rules[rule].roots.is_none_or(|roots| self.is_among(op, self.id(op), roots))
+    }
+
+    /// Those of some rules for an op whose outcome follows from its name, attributes and types.
+    pub fn replayable(&self, rules: &'a [RuleId], op: Op) -> impl Iterator<Item = RuleId> {
         let all = self.tables.rules;
         rules
             .iter()
             .copied()
+            .filter(move |&rule| self.may_match(rule, op))
             .take_while(|&rule| all[rule].locality.matches_locally)
             .filter(|&rule| all[rule].locality.is_local)
     }
