@@ -21,7 +21,7 @@ impl Inferrer<'_> {
         self.check_text(ty, &[pieces], text.span);
     }
 
-    /// `texts` are around holes. A mistake is only a warning, since the file's other rules can run.
+    /// `texts` are around holes. Only a name that a dialect lacks is an error; the other checks are rough.
     pub(super) fn check_text(&mut self, ty: &Ty, texts: &[String], span: Span) {
         if self.in_prelude(span) {
             return;
@@ -29,8 +29,8 @@ impl Inferrer<'_> {
         let text = texts.join(&HOLE.to_string());
         // What stands in quotes is no syntax.
         let code = Vec::from_iter(text.replace("\\\"", "").split('"').step_by(2).map(String::from)).join(" ");
-        if let Some(warning) = self.unknown_kind(&code, span).or_else(|| builtin_problem(ty, &code, span)) {
-            self.report.add(warning);
+        if let Some(problem) = self.unknown_kind(&code, span).or_else(|| builtin_problem(ty, &code, span)) {
+            self.report.add(problem);
         }
     }
 
@@ -45,11 +45,11 @@ impl Inferrer<'_> {
             } else {
                 (loaded.attributes.as_ref()?, "attribute")
             };
-            let warning = || {
-                Diagnostic::warning(span, format!("the dialect `{dialect}` has no {noun} `{mnemonic}`"))
+            let error = || {
+                Diagnostic::error(span, format!("the dialect `{dialect}` has no {noun} `{mnemonic}`"))
                     .suggest(mnemonic, known)
             };
-            known.iter().all(|own| own != mnemonic).then(warning)
+            known.iter().all(|own| own != mnemonic).then(error)
         })
     }
 }
