@@ -74,8 +74,12 @@ impl<'a> Conversion<'a> {
         }
         cx.begin(op);
         match cx.replay_on(op, treatment)? {
-            Replay::Replaced if !self.signatures => Ok(()),
-            Replay::Replaced => (self.queue_created(cx), Ok(())).1,
+            Replay::Replaced => {
+                if self.signatures {
+                    self.queue_created(cx);
+                }
+                Ok(())
+            }
             Replay::Built(outcome) => self.apply(cx, op, treatment, Some(outcome), is_fresh),
             Replay::Nothing => self.apply(cx, op, treatment, None, is_fresh),
         }

@@ -30,9 +30,12 @@ impl<'a> Cx<'a> {
     pub(crate) fn try_rules(&mut self, op: Op, treatment: Treatment<'a>) -> Done<Option<Val>> {
         let rules = self.setup.rules(treatment);
         if let Some(observer) = self.reporter.observer {
-            let mut is_chosen =
-                |position: usize| self.selector.candidates(op, treatment, position) & 1 == 1 || observer.explains_any();
-            let chosen = Vec::from_iter((0..rules.len()).filter(|&own| is_chosen(own)).map(|own| rules[own]));
+            let mut chosen = Vec::new();
+            for (first, window) in (0..).step_by(WINDOW).zip(rules.chunks(WINDOW)) {
+                let bits =
+                    if observer.explains_any() { u64::MAX } else { self.selector.candidates(op, treatment, first) };
+                chosen.extend(window.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 == 1).map(|(_, &rule)| rule));
+            }
             return self.first_match(op, &chosen);
         }
         let mut first = 0;

@@ -131,7 +131,9 @@ impl Recipes {
 
     #[inline(always)]
     fn put(&mut self, first: Slot, values: impl Iterator<Item = Value>) {
-        values.fold(first, |slot, value| (self.values[usize::from(slot)] = Some(value), slot.wrapping_add(1)).1);
+        for (offset, value) in values.enumerate() {
+            self.values[usize::from(first.wrapping_add(offset as Slot))] = Some(value);
+        }
     }
 
     pub(super) fn add(&mut self, key: Key, recipe: Recipe) {
@@ -253,7 +255,7 @@ impl<'a> Cx<'a> {
         let steps = std::mem::take(&mut self.recipes.all[recipe].steps);
         let outcome =
             self.store.spend(8 * steps.len()).and_then(|()| steps.iter().try_for_each(|step| self.take(step)));
-        std::mem::forget(std::mem::replace(&mut self.recipes.all[recipe].steps, steps));
+        self.recipes.all[recipe].steps = steps;
         outcome
     }
 

@@ -75,7 +75,9 @@ impl Rewriter<'_> {
         self.widen(Reach::Regions);
         let (is_near, structure) = (self.spot().is_near, self.edit.structure());
         structure.blocks.push(block);
-        is_near.then(|| structure.near.insert(block));
+        if is_near {
+            structure.near.insert(block);
+        }
         block
     }
 
