@@ -47,6 +47,9 @@ pub enum Protocol {
     Remembered(usize),
     /// A value that it built earlier in the block, under this number, is used again.
     Shared(usize),
+    /// It builds the same for all values of one type, so a conversion replays it under this number. It gives a list of
+    /// values if this is true, and else one.
+    Replayed(usize, bool),
     /// It may call itself, so its depth is watched.
     Recursive,
 }

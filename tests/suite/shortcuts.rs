@@ -139,6 +139,32 @@ fn a_fixpoint_stops_after_one_sweep_only_where_another_would_change_nothing() {
 }
 
 #[test]
+fn a_function_is_replayed_only_where_it_would_build_the_same() {
+    let (all, mut count) = (both_back_ends(rules(), "suite/shortcuts.rules"), 0);
+    let marked = arithmetic(5, &["addi", "muli", "subi", "shli"]).split(" : i8\n").fold(String::new(), |text, line| {
+        count += 1;
+        let is_binary = line.rsplit('\n').next().unwrap().contains(", %") && !line.ends_with('}');
+        text + line + &if is_binary { format!(" {{n = {count}}} : i8\n") } else { " : i8\n".into() }
+    });
+    let program = format!("func.func private @noise(i8) -> i8\n{}", marked.strip_suffix(" : i8\n").unwrap());
+    assert!(assert_plain(&all, "helpers", "", &program).matches("call @noise").count() > 2000);
+}
+
+#[test]
+fn a_recipe_cuts_no_block_that_must_stay_one() {
+    let choice = "scf.if %c { memref.store %c, %m[] : memref<i1> }\n";
+    let body = format!("{}affine.for %i = 0 to 4 {{ {choice} }}", choice.repeat(5));
+    let program = format!("func.func @f(%c: i1, %m: memref<i1>) {{ {body} return }}");
+    let (context, said) = (meliorate::context(), Arc::new(Mutex::new(String::new())));
+    let (manager, mut module, log) =
+        (PassManager::new(&context), Module::parse(&context, &program).unwrap(), said.clone());
+    context.attach_diagnostic_handler(move |own| (*log.lock().unwrap() += &own.to_string(), true).1);
+    manager.add_pass(meliorate_patterns::scf_to_cf::rules().pass("scf-to-cf", "").unwrap());
+    assert!(manager.run(&mut module).is_err());
+    assert!(said.lock().unwrap().contains("it adds a block to 'affine.for', whose regions have only one"));
+}
+
+#[test]
 fn a_verifier_says_the_same_on_any_number_of_threads() {
     let caller = "\nfunc.func @g(%x: i8, %c: i1) { %r:2 = call @f7(%x, %c) : (i8, i1) -> (i8, i8) return }";
     let (all, program) = (both_back_ends(rules(), "suite/shortcuts.rules"), arithmetic(4, &["addi"]) + caller);

@@ -1,11 +1,12 @@
-//! Which rules do the same for all ops of one name, attributes and types, so that the runtime can replay them.
+//! Which rules do the same for all ops of one name, attributes and types, and which functions do for all values of one
+//! type, so that the runtime can replay them.
 //!
 //! A built-in that touches the IR is taken to reach and to inspect anything, unless the prelude marks it `local` (it does
 //! neither) or `blind` (it does not inspect).
 
 use meliorate_tables::Locality;
 
-use super::{Analysis, Effects};
+use super::{Analysis, Effects, Owner};
 use crate::resolve::{FunctionId, RuleId};
 use crate::typed::{ExprKind, FunctionBody, Node, PatternKind, Program, Ty};
 
@@ -52,7 +53,33 @@ pub(super) fn effects(nodes: Vec<Node>, program: &Program) -> Effects {
     Node::all(nodes).map(own).collect()
 }
 
+/// A function that builds and calls less often than this is as quick to run as to replay.
+const WORTH_REPLAYING: usize = 3;
+
 impl Analysis {
+    /// Whether a function builds several ops, and the same for all values of one type.
+    pub fn is_replayed(&self, id: FunctionId, program: &Program) -> bool {
+        let (function, effects) =
+            (&program.functions[id], |id: FunctionId| self.behaviour.effects(Owner::Function(id)));
+        let FunctionBody::Code(_, body) = &function.body else { return false };
+        let has_no_key = |ty: &Ty| matches!(ty, Ty::Op(_) | Ty::Block | Ty::Body(_) | Ty::Generic(_));
+        let weight = |node: Node| match node {
+            Node::Expr(expression) => match expression.kind {
+                ExprKind::Build(_) => 1,
+                ExprKind::Call(callee, ..) => usize::from(effects(callee).contains(Effects::EMITS)),
+                ExprKind::For(_) | ExprKind::Fold(_) => WORTH_REPLAYING - 1,
+                _ => 0,
+            },
+            _ => 0,
+        };
+        effects(id).contains(Effects::EMITS)
+            && !effects(id).intersects(ANYTHING | Effects::SHARES)
+            && !function.is_shared
+            && (function.result == Ty::Value || function.result == Ty::List(Ty::Value.into()))
+            && !function.parameters.iter().any(|(_, ty)| program.holds(ty, has_no_key))
+            && Node::all([Node::Expr(body)]).map(weight).sum::<usize>() >= WORTH_REPLAYING
+    }
+
     pub fn locality(&self, id: RuleId, program: &Program) -> Locality {
         let rule = &program.rules[id];
         let head = self.behaviour.effects_of(rule.head().collect(), program);

@@ -84,6 +84,8 @@ impl Lowerer<'_, '_> {
             self.used.constants += 1;
         } else if self.is_remembered(id) {
             protocols.push(Protocol::Remembered(index));
+        } else if self.analysis.is_replayed(id, self.program) {
+            protocols.push(Protocol::Replayed(index, function.result != Ty::Value));
         }
         Function { protocols, ..self.finish(&function.name, parameters.len(), result, body) }
     }

@@ -164,7 +164,8 @@ impl Converter {
             cast.replace_with(new);
             old.replace_with(new);
         } else {
-            old.replace_with(self.cast_back(rewriter, &[new], old, rewriter.place()));
+            let place = (rewriter.root.block().expect("a root is in a block"), Some(rewriter.root));
+            old.replace_with(self.cast_back(rewriter, &[new], old, place));
         }
     }
 

@@ -1,18 +1,20 @@
 //! The `conversion` driver: rewrites ops to new types, with casts at the borders.
 
+use smallvec::SmallVec;
+
 use super::Round;
 use super::fixpoint::Budget;
-use crate::eval::{Cx, Replay};
+use crate::eval::Cx;
 use crate::mlir::{Op, Scope, Severity, Visitor};
 use crate::program::Treatment;
-use crate::value::{Done, Val};
+use crate::value::Done;
 
 /// An op to see to, and whether it is in the block of the entry before it.
 type Entry<'a> = (Op, Treatment<'a>, bool);
 
 struct Collector<'a, 'b> {
     cx: &'b mut Cx<'a>,
-    entries: Vec<Entry<'a>>,
+    entries: SmallVec<[Entry<'a>; 128]>,
     takes_all: bool,
 }
 
@@ -37,9 +39,9 @@ impl Visitor for Collector<'_, '_> {
 /// keeps its turn.
 pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<usize>> {
     let signatures = cx.setup.has_signatures();
-    let mut collector = Collector { cx, entries: Vec::with_capacity(128), takes_all: signatures };
+    let mut collector = Collector { cx, entries: SmallVec::new(), takes_all: signatures };
     scope.visit(&mut collector);
-    let entries = collector.entries;
+    let Collector { cx, entries, .. } = &mut collector;
     let mut conversion = Conversion { signatures, budget: Budget::new(entries.len()), fresh: Vec::new() };
     cx.rewriter.sharing.is_spoiled = false;
     for run in entries.chunk_by(|_, (.., follows)| *follows) {
@@ -73,31 +75,20 @@ impl<'a> Conversion<'a> {
             return Ok(());
         }
         cx.begin(op);
-        match cx.replay_on(op, treatment)? {
-            Replay::Replaced => {
-                if self.signatures {
-                    self.queue_created(cx);
-                }
-                Ok(())
-            }
-            Replay::Built(outcome) => self.apply(cx, op, treatment, Some(outcome), is_fresh),
-            Replay::Nothing => self.apply(cx, op, treatment, None, is_fresh),
+        if !cx.replay_on(op, treatment)? {
+            return self.apply(cx, op, treatment, is_fresh);
         }
+        if self.signatures {
+            self.queue_created(cx);
+        }
+        Ok(())
     }
 
-    /// Finishes the rewrite of a recipe, or else that of the first rule which matches.
+    /// Rewrites an op by the first rule that matches.
     #[inline(never)]
-    fn apply(
-        &mut self,
-        cx: &mut Cx<'a>,
-        op: Op,
-        treatment: Treatment<'a>,
-        replayed: Option<Val>,
-        is_fresh: bool,
-    ) -> Done {
-        let obstacle = if replayed.is_none() { cx.obstacle_of(op)? } else { None };
-        let tries_rules = replayed.is_none() && treatment.has_rules && obstacle.is_none();
-        let outcome = if tries_rules { cx.try_rules(op, treatment)? } else { replayed };
+    fn apply(&mut self, cx: &mut Cx<'a>, op: Op, treatment: Treatment<'a>, is_fresh: bool) -> Done {
+        let obstacle = cx.obstacle_of(op)?;
+        let outcome = if treatment.has_rules && obstacle.is_none() { cx.try_rules(op, treatment)? } else { None };
         let recipe = cx.draft_recipe(outcome, treatment);
         if let Some(outcome) = outcome {
             let is_replaced = cx.finish(outcome)?;
@@ -105,7 +96,7 @@ impl<'a> Conversion<'a> {
                 self.budget.spend(cx)?;
             }
             if let Some(recipe) = recipe.filter(|_| is_replaced) {
-                cx.learn(*recipe);
+                cx.learn(recipe);
             }
             cx.conclude(is_replaced, drop);
             // A rule may have prepared an illegal op for another.

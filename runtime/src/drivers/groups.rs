@@ -227,7 +227,8 @@ impl Groups {
     fn may_name_symbols(&mut self, cx: &mut Cx, op: Op) -> bool {
         let treatment = cx.selector.treatment(op);
         let Some(id) = treatment.id().filter(|_| treatment.is_plain) else { return true };
-        let key = self.naming.attributes(op, id.0);
+        let start = self.naming.start(id.0);
+        let key = self.naming.attributes(start, op);
         *self.naming.at(key).get_or_insert_with(|| op.attributes().into_iter().any(Attr::holds_symbol))
     }
 

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::groups::{self, Member};
 use super::{Round, threads};
 use crate::eval::Cx;
-use crate::mlir::{Attr, Block, Op, Part, Scope, Trait, Type, Value, parts_within};
+use crate::mlir::{Attr, Block, Op, Part, Scope, Trait, Type, Value, any_part_within};
 use crate::value::{Done, fault};
 
 pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<RuleId>> {
@@ -89,14 +89,16 @@ fn holds_outdated_type(cx: &mut Cx, ops: &[Op]) -> Done<bool> {
     };
     let held =
         ops.iter().filter(|op| op.result_count() == 0).flat_map(|op| op.attributes()).filter_map(Attr::held_type);
-    Ok(any(held, |ty| changes(ty, cx))?
-        || any(ops.iter().map(|&op| Part::Op(op)).chain(parts_within(ops)), |part| match part {
-            Part::Block(_) => Ok(false),
-            Part::Argument(argument) => changes(argument.ty(), cx),
-            // An op that may have symbols or a data layout of its own is left to the long way.
-            Part::Op(op) if cx.selector.treatment(op).is_module && op.region_count() > 0 => Ok(true),
-            Part::Op(op) => any(op.results(), |result| changes(result.ty(), cx)),
-        })?)
+    if any(held, |ty| changes(ty, cx))? {
+        return Ok(true);
+    }
+    let mut test = |part: Part| match part {
+        Part::Argument(argument) => changes(argument.ty(), cx),
+        // An op that may have symbols or a data layout of its own is left to the long way.
+        Part::Op(op) if cx.selector.treatment(op).is_module && op.region_count() > 0 => Ok(true),
+        Part::Op(op) => any(op.results(), |result| changes(result.ty(), cx)),
+    };
+    Ok(any(ops.iter(), |&op| test(Part::Op(op)))? || any_part_within(ops, test)?)
 }
 
 #[inline(always)]

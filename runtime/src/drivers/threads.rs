@@ -45,7 +45,7 @@ pub fn share<T: Send>(
 /// Each op of a run with its position, once what is in them is in the cache.
 pub fn fetched((first, ops): (usize, &[Op])) -> impl Iterator<Item = (usize, Op)> {
     if ops.len() > 1 {
-        mlir::parts_within(ops).take(FETCHED).for_each(drop);
+        mlir::fetch(ops, FETCHED);
     }
     (first..).zip(ops.iter().copied())
 }

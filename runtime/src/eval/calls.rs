@@ -3,6 +3,7 @@
 use meliorate_tables::Protocol;
 
 use super::Cx;
+use super::replay::replayed;
 use crate::value::{Data, Done, Val, fault, limits};
 
 /// Runs the body of a function, or gives what it gave before.
@@ -17,6 +18,7 @@ pub fn call<R: Data>(
         Protocol::Once(slot) => cx.store.constant(slot),
         Protocol::Remembered(function) => cx.store.recall(function, arguments),
         Protocol::Shared(function) => return shared(function, arguments, cx, body),
+        Protocol::Replayed(function, gives_list) => return replayed(function, gives_list, arguments, cx, body),
         Protocol::Recursive => return deeper(cx, body),
     };
     known.map_or_else(|| compute(protocol, arguments, cx, body), |known| Ok(known.to()))
@@ -35,7 +37,7 @@ fn compute<R: Data>(
     match protocol {
         Protocol::Once(slot) => cx.store.set_constant(slot, result.pack(&cx.store.heap)),
         Protocol::Remembered(function) => cx.store.remember(function, arguments, result.pack(&cx.store.heap)),
-        Protocol::Shared(_) | Protocol::Recursive => {}
+        Protocol::Shared(_) | Protocol::Replayed(..) | Protocol::Recursive => {}
     }
     Ok(result)
 }

@@ -4,7 +4,7 @@ use meliorate_tables::Driver;
 
 use super::Cx;
 use super::calls::deeper;
-use super::recording::Deed;
+use super::replay::Deed;
 use crate::convert::{Conversion, Types, Values};
 use crate::mlir::{Block, Op, Type, Value};
 use crate::value::{Done, Stop, Val, fault};
@@ -44,8 +44,11 @@ impl Cx<'_> {
             }
             match (&reason, ty.function_parts()) {
                 (None, Some((inputs, results))) => {
-                    let (inputs, results) = (cx.convert_signature(&inputs)?, cx.convert_signature(&results)?);
-                    Ok([Type::function(cx.setup.context, &inputs, &results)].into_iter().collect())
+                    let new = (cx.convert_signature(&inputs)?, cx.convert_signature(&results)?);
+                    let stays = new.0[..] == inputs && new.1[..] == results;
+                    Ok([if stays { ty } else { Type::function(cx.setup.context, &new.0, &new.1) }]
+                        .into_iter()
+                        .collect())
                 }
                 (None, None) => Ok([ty].into_iter().collect()),
                 (Some(_), _) => Err(Stop::DECLINE),

@@ -6,7 +6,6 @@ use smallvec::SmallVec;
 use super::Cx;
 use super::builtins::{only_result, op_results, op_types, region_blocks};
 use crate::access::Shortcut;
-use crate::convert::Values;
 use crate::mlir::{Attr, Op, Value};
 use crate::rewrite::Prototype;
 use crate::value::{Data, Done, Val, fault};
@@ -47,9 +46,9 @@ impl Cx<'_> {
         let prototype = self.rewriter.prepare(index, builder, arguments, &mut self.store)?;
         let Prototype { is_settled, recipe, .. } = *self.rewriter.prototype(prototype);
         if let Some(key) = recipe
-            && let Some(recipe) = self.fusable(key, builder.op)?
+            && let Some(result) = self.fuse(key, builder.op, builder.gives)?
         {
-            return self.fused(recipe, builder.gives);
+            return Ok(result);
         }
         let op = self.rewriter.build(prototype)?;
         if !is_settled && recipe.is_none() || !builder.sources.is_empty() {
@@ -75,19 +74,6 @@ impl Cx<'_> {
             self.rewriter.adopt_regions(arguments[position].to(), op, &mut self.store)?;
         }
         Ok(())
-    }
-
-    #[inline(never)]
-    fn fused(&mut self, recipe: usize, gives: Gives) -> Done<Val> {
-        match (gives, self.fuse(recipe)?) {
-            (Gives::OneValue, 1) => Ok(Val::Value(self.fused_result(recipe, 0))),
-            (Gives::OneValue | Gives::TheOp, _) => fault("it takes one result of an op that has another number"),
-            (Gives::AllValues, count) => {
-                let results = Values::from_iter((0..count).map(|position| self.fused_result(recipe, position)));
-                Ok(Val::List(self.store.list(results)?.0))
-            }
-            (Gives::Nothing, _) => Ok(Val::None),
-        }
     }
 
     fn rebuild(&mut self, builders: &[usize], given: &[Val]) -> Done<Val> {

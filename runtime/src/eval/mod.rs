@@ -7,8 +7,7 @@ mod conversion;
 mod external;
 mod fields;
 mod outcomes;
-mod recipes;
-mod recording;
+mod replay;
 mod signatures;
 pub mod view;
 
@@ -19,7 +18,6 @@ use meliorate_tables::{Driver, RuleId, Tables};
 pub use self::calls::call;
 pub use self::external::{Argument, Call, Returned, external};
 pub use self::fields::{build, field, operand, rebuild};
-pub(crate) use self::recipes::Replay;
 use crate::access::Reader;
 use crate::convert::Converter;
 use crate::mlir::{AffineExpr, Block, ExprKind, Op};
@@ -59,7 +57,7 @@ pub struct Cx<'a> {
     reader: Reader<'a>,
     pub(crate) rewriter: Rewriter<'a>,
     pub(crate) converter: Converter,
-    recipes: recipes::Recipes,
+    recipes: replay::Recipes,
     options: Vec<Val>,
 
     /// The rule being tried.
@@ -83,7 +81,7 @@ impl<'a> Cx<'a> {
         let may_move =
             !setup.settings.is_pattern && !setup.is(Driver::Retype) && !observer.is_some_and(Observer::traces);
         let replays = may_move && setup.is(Driver::Conversion) && observer.is_none() && !setup.settings.verifies_all;
-        let (store, recipes) = (Store::default(), recipes::Recipes::new(replays));
+        let (store, recipes) = (Store::default(), replay::Recipes::new(replays));
         Cx {
             setup,
             job,

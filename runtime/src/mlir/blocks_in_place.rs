@@ -43,7 +43,7 @@ impl Block {
             set(argument, 0, [0, ty.identity() | KIND_MASK as u64, self.identity(), count as u64, location.identity()]);
             let [mut start, end, mut limit]: [*mut Value; 3] = field(self.0, LIST);
             if end == limit {
-                let room = (2 * count).max(2);
+                let room = (3 * count).max(3);
                 let old = NonNull::new(std::mem::replace(&mut start, pool.others.take(8 * room).as_ptr().cast()));
                 limit = start.add(room);
                 if let Some(old) = old {

@@ -35,6 +35,13 @@ pub(super) fn prefetch(address: usize) {
     }
 }
 
+/// Adds an item to a table that is filled too slowly to stay in the cache.
+#[inline(always)]
+pub fn push_ahead<T>(items: &mut Vec<T>, item: T) {
+    prefetch(items.as_ptr_range().end.addr() + 512);
+    items.push(item);
+}
+
 /// Methods that read fields, each with the function of the C API that gives the same.
 macro_rules! reads {
     ($($(#[$doc:meta])* fn $name:ident($own:ident) -> $result:ty = $function:ident $body:block)*) => {$(

@@ -4,6 +4,8 @@ use std::alloc::Layout;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
+use super::direct::prefetch;
+
 /// Where runs of items live until it is reset.
 #[derive(Default)]
 pub struct Heap(bumpalo::Bump);
@@ -41,6 +43,23 @@ impl Heap {
             }
         }
         Run(header, PhantomData)
+    }
+
+    /// Room for some words, and the first of them.
+    ///
+    /// # Safety
+    ///
+    /// All must be written before the run is read.
+    #[inline(always)]
+    pub(super) unsafe fn room(&self, length: usize) -> (Run<u64>, *mut u64) {
+        let header = self.0.alloc_layout(Layout::array::<u64>(1 + length).expect("lengths are limited")).cast::<u64>();
+        // A heap grows downwards, into memory that is rarely in the cache.
+        (0..4).for_each(|line| prefetch(header.addr().get().wrapping_sub(1024 + 64 * line)));
+        // SAFETY: there is room for the length and that many words.
+        unsafe {
+            header.write(length as u64);
+            (Run(header, PhantomData), header.add(1).as_ptr())
+        }
     }
 
     /// # Safety

@@ -25,6 +25,8 @@ unsafe impl Send for Pool {}
 /// By the number of words, for `malloc` or for C++'s `new`.
 pub(super) struct Shelves<const IS_MALLOC: bool, const SIZES: usize> {
     kept: [Vec<NonNull<c_void>>; SIZES],
+    /// A bit for each size that its shelf has lacked.
+    wanted: u64,
     /// What no shelf had room for.
     surplus: Vec<NonNull<c_void>>,
     /// How many bytes were allocated since the heap last grew by a step.
@@ -41,7 +43,7 @@ const STEP: usize = 120 << 10;
 
 impl<const IS_MALLOC: bool, const SIZES: usize> Default for Shelves<IS_MALLOC, SIZES> {
     fn default() -> Self {
-        Shelves { kept: std::array::from_fn(|_| Vec::new()), surplus: Vec::new(), fresh: 0 }
+        Shelves { kept: std::array::from_fn(|_| Vec::new()), wanted: 0, surplus: Vec::new(), fresh: 0 }
     }
 }
 
@@ -54,6 +56,7 @@ impl<const IS_MALLOC: bool, const SIZES: usize> Shelves<IS_MALLOC, SIZES> {
 
     #[inline(never)]
     fn allocate(&mut self, bytes: usize) -> NonNull<c_void> {
+        self.wanted |= 1_u64.unbounded_shl((bytes / 8) as u32);
         self.fresh += bytes;
         if self.fresh > STEP / 2 {
             // glibc grows the heap of a thread by a page at a time, and each time stalls the other threads.
@@ -74,13 +77,18 @@ impl<const IS_MALLOC: bool, const SIZES: usize> Shelves<IS_MALLOC, SIZES> {
     pub unsafe fn give(&mut self, memory: NonNull<c_void>, bytes: usize) {
         match self.kept.get_mut(bytes / 8) {
             Some(shelf) if shelf.len() < SHELF => shelf.push(memory),
-            _ => self.add_surplus(memory),
+            _ => self.add_surplus(memory, bytes / 8),
         }
     }
 
-    /// The IR was most often made on one thread, so all threads free into its heap, and would wait for one another.
+    /// A piece whose shelf is full serves for a smaller size, or is freed. The IR was most often made on one thread, so
+    /// all threads free into its heap, and would wait for one another.
     #[inline(never)]
-    fn add_surplus(&mut self, memory: NonNull<c_void>) {
+    fn add_surplus(&mut self, memory: NonNull<c_void>, words: usize) {
+        let is_short = |&size: &usize| self.wanted >> size & 1 == 1 && self.kept[size].len() < SHELF / 8;
+        if let Some(size) = (words * 2 / 3..words.min(SIZES)).rfind(is_short) {
+            return self.kept[size].push(memory);
+        }
         self.surplus.push(memory);
         if self.surplus.len().is_multiple_of(SURPLUS)
             && let Ok(_alone) = FREEING.try_lock()

@@ -6,9 +6,8 @@
 use std::ffi::c_void;
 use std::ptr::{NonNull, null_mut};
 
-use super::bridge::{Setting, meliorate_set_in_place};
 use super::direct::{INLINE_RESULTS, KIND_MASK, RESULT_BYTES, field};
-use super::{Block, Location, Op, Owned, Place, Pool, Type, Value};
+use super::{Block, Heap, Location, Op, Place, Pool, Run, Type, Value};
 
 /// An operand or a successor. The uses of a value or a block are a list, whose head is that one's first field.
 #[repr(C)]
@@ -60,16 +59,34 @@ pub(super) unsafe fn set<T>(object: NonNull<c_void>, offset: usize, value: T) {
     unsafe { object.byte_add(offset).cast::<T>().write(value) }
 }
 
-/// The bytes of an op up to its successors, from which others like it are made.
+/// The bytes of an op up to its successors, from which others like it are made. It is good until its heap is reset.
+#[derive(Clone, Copy)]
 pub struct Stamp {
-    words: Box<[u64]>,
-    results: usize,
-    successors: usize,
-    operands: usize,
+    words: Run<u64>,
     /// Of the whole op.
-    bytes: usize,
+    bytes: u32,
+    counts: Counts,
+    results: u8,
     has_operand_list: bool,
 }
+
+/// How many of each an op has.
+#[derive(Clone, Copy)]
+pub struct Counts {
+    operands: u16,
+    successors: u16,
+    regions: u16,
+}
+
+impl Counts {
+    /// It is absent if no stamp can have so many.
+    pub fn new(operands: usize, successors: usize, regions: usize) -> Option<Counts> {
+        let [operands, successors, regions] = [operands, successors, regions].map(|count| count.try_into().ok());
+        Some(Counts { operands: operands?, successors: successors?, regions: regions? })
+    }
+}
+
+const REGION_BYTES: usize = 24;
 
 impl Stamp {
     /// It is absent for an op with regions or with many results.
@@ -77,67 +94,84 @@ impl Stamp {
     /// # Safety
     ///
     /// The op's properties must be plain bytes.
-    pub(crate) unsafe fn of(op: Op) -> Option<Stamp> {
+    pub(crate) unsafe fn of(op: Op, heap: &Heap) -> Option<Stamp> {
+        let counts = Counts::new(op.operand_count(), op.successor_count(), 0).filter(|_| op.region_count() == 0)?;
         // SAFETY: the caller's promise.
-        unsafe { Stamp::like(op, op.results().map(Value::ty), op.operand_count(), op.successor_count()) }
+        unsafe { Stamp::like(op, op.results().map(Value::ty), counts, heap) }
     }
 
-    /// As [`Stamp::of`], for ops with other results and other numbers of operands and successors.
+    /// As [`Stamp::of`], for ops with other results and other counts. Their regions are empty.
     ///
     /// # Safety
     ///
     /// As there.
+    #[inline]
     pub(crate) unsafe fn like(
         op: Op,
-        types: impl ExactSizeIterator<Item = Type> + DoubleEndedIterator,
-        operands: usize,
-        successors: usize,
+        types: impl ExactSizeIterator<Item = Type>,
+        counts: Counts,
+        heap: &Heap,
     ) -> Option<Stamp> {
         let (results, [properties, end, _]) = (types.len(), op.offsets());
         let has_operand_list = properties > 64;
-        if op.region_count() > 0 || results > INLINE_RESULTS || operands > 0 && !has_operand_list {
+        if results > INLINE_RESULTS || counts.operands > 0 && !has_operand_list {
             return None;
         }
-        let mut words = Vec::with_capacity(2 * results + end / 8);
-        types.enumerate().rev().for_each(|(number, ty)| words.extend([0, ty.identity() | number as u64]));
-        // SAFETY: these are the op's own bytes.
-        words.extend((0..end / 8).map(|position| unsafe { word(op.0.byte_add(8 * position)) }));
-        let own = &mut words[2 * results..];
-        own[4] = (results as u64) << 32 | u64::from(u32::MAX);
-        own[5] = own[5] & !u64::from(u32::MAX) | successors as u64;
-        if has_operand_list {
-            own[8] = operands as u64 * (1 << 32 | 1);
-        }
-        let bytes = 8 * words.len() + size_of::<Link>() * (operands + successors);
-        Some(Stamp { words: words.into(), results, successors, operands, bytes, has_operand_list })
+        let [operands, successors, regions] = [counts.operands, counts.successors, counts.regions].map(u64::from);
+        let length = 2 * results + end / 8;
+        // SAFETY: each word is written, and these are the op's own bytes.
+        let words = unsafe {
+            let (words, start) = heap.room(length);
+            let own = start.add(2 * results);
+            for (number, ty) in types.take(results).enumerate() {
+                own.sub(2 + 2 * number).cast::<[u64; 2]>().write([0, ty.identity() | number as u64]);
+            }
+            let flags = u64::from(field::<u32>(op.0, 44) >> 23) << 55;
+            let counts = [(results as u64) << 32 | u64::from(u32::MAX), flags | regions << 32 | successors];
+            own.cast::<[u64; 8]>().write([0, 0, 0, 0, counts[0], counts[1], field(op.0, 48), field(op.0, 56)]);
+            if has_operand_list {
+                own.add(8).cast::<[u64; 2]>().write([operands * (1 << 32 | 1), 0]);
+            }
+            for position in properties / 8..end / 8 {
+                own.add(position).write(word(op.0.byte_add(8 * position)));
+            }
+            words
+        };
+        let rest = size_of::<Link>() * (operands + successors) as usize + REGION_BYTES * regions as usize;
+        let bytes = (8 * length + rest) as u32;
+        Some(Stamp { words, bytes, counts, results: results as u8, has_operand_list })
     }
 
-    /// The functions give the operand and the successor at each position.
     #[inline(always)]
     pub(crate) fn make(
         &self,
         location: Location,
-        operand: impl Fn(usize) -> Value,
-        successor: impl Fn(usize) -> Block,
+        operands: impl ExactSizeIterator<Item = Value>,
+        successors: impl ExactSizeIterator<Item = Block>,
         (block, before): Place,
         pool: &mut Pool,
     ) -> Op {
-        let memory = pool.ops.take(self.bytes);
-        // SAFETY: there is room for the words and the links, and the handles are live.
+        assert!(operands.len() == self.counts.operands.into() && successors.len() == self.counts.successors.into());
+        let (memory, words) = (pool.ops.take(self.bytes as usize), self.words.items());
+        // SAFETY: there is room for the words, the links and the regions, and the handles are live.
         unsafe {
-            copy_words(&self.words, memory.cast().as_ptr());
-            let op = Op(memory.byte_add(self.results * RESULT_BYTES));
-            let successors = memory.byte_add(8 * self.words.len()).cast::<Link>().as_ptr();
-            let operands = successors.add(self.successors);
-            let link = |link: *mut Link, used: NonNull<c_void>| {
-                (*link).owner = op.0.as_ptr();
-                attach(link, used);
+            copy_words(words, memory.cast().as_ptr());
+            let op = Op(memory.byte_add(usize::from(self.results) * RESULT_BYTES));
+            let link = |at: NonNull<c_void>, used: NonNull<c_void>| {
+                (*at.cast::<Link>().as_ptr()).owner = op.0.as_ptr();
+                attach(at.cast().as_ptr(), used);
+                at.byte_add(size_of::<Link>())
             };
-            (0..self.successors).for_each(|position| link(successors.add(position), successor(position).0));
-            (0..self.operands).for_each(|position| link(operands.add(position), operand(position).0));
-            if self.has_operand_list {
-                set(op.0, 72, operands);
+            let mut at = successors.fold(memory.byte_add(8 * words.len()), |at, block| link(at, block.0));
+            for _ in 0..self.counts.regions {
+                // Its blocks are a ring through itself.
+                set(at, 0, [at, at, op.0]);
+                at = at.byte_add(REGION_BYTES);
             }
+            if self.has_operand_list {
+                set(op.0, 72, at);
+            }
+            operands.fold(at, |at, value| link(at, value.0));
             set(op.0, 24, location);
             op.link_into(block, before);
             op
@@ -162,39 +196,6 @@ unsafe fn copy_words(words: &[u64], target: *mut u64) {
         at = at.saturating_sub(8);
     }
     copy(0);
-}
-
-/// An op with default properties, from which the stamps of all ops of its name are taken.
-pub struct Mould {
-    op: Owned,
-    defaults: Box<[u64]>,
-}
-
-impl Mould {
-    /// # Safety
-    ///
-    /// The op's properties must be plain bytes.
-    pub(crate) unsafe fn new(op: Owned) -> Mould {
-        Mould { defaults: op.0.property_words().collect(), op }
-    }
-
-    /// It is absent unless the properties take the settings as they are.
-    pub(crate) fn stamp(
-        &mut self,
-        settings: &[Setting],
-        results: &[Type],
-        operands: usize,
-        successors: usize,
-    ) -> Option<Stamp> {
-        let op = self.op.0;
-        // SAFETY: the properties are plain bytes, and these were its own.
-        unsafe {
-            let properties = op.0.byte_add(op.offsets()[0]).cast::<u64>().as_ptr();
-            properties.copy_from_nonoverlapping(self.defaults.as_ptr(), self.defaults.len());
-            meliorate_set_in_place(op, settings.into())
-                .then(|| Stamp::like(op, results.iter().copied(), operands, successors))?
-        }
-    }
 }
 
 /// Eight bytes that C++ has written, of which some may be padding.
@@ -276,7 +277,7 @@ impl Op {
             if results > INLINE_RESULTS || has_moved_operands || self.region_count() > 0 && self.has_blocks() {
                 return self.free();
             }
-            let (operands, count) = (regions + 24 * self.region_count(), self.operand_count());
+            let (operands, count) = (regions + REGION_BYTES * self.region_count(), self.operand_count());
             let link = |offset: usize| self.0.as_ptr().byte_add(offset).cast::<Link>();
             (0..self.successor_count()).for_each(|position| release(link(successors).add(position)));
             (0..count).for_each(|position| release(link(operands).add(position)));

@@ -1,7 +1,5 @@
 //! Going over ops.
 
-use std::collections::VecDeque;
-
 use super::direct::prefetch;
 use super::{Block, Op, Trait, Value};
 
@@ -74,49 +72,64 @@ pub fn for_each_nested(top: Op, visit: &mut dyn FnMut(Op, usize)) {
     }
 }
 
-/// An op, a block, or a block's argument.
+/// An op, or a block's argument.
 #[derive(Clone, Copy)]
 pub enum Part {
     Op(Op),
-    Block(Block),
     Argument(Value),
 }
 
-/// All parts of some ops, in no order. IR that is not in the cache comes several times as fast as
-/// in order, because many lists are followed at once.
-pub fn parts_within(tops: &[Op]) -> impl Iterator<Item = Part> {
+/// Whether a test holds for a part of some ops. They are tested in no order: IR that is not in the cache comes several
+/// times as fast as in order, because many lists are followed at once.
+#[inline(always)]
+pub fn any_part_within<E>(tops: &[Op], mut test: impl FnMut(Part) -> Result<bool, E>) -> Result<bool, E> {
     #[inline(always)]
-    fn add_block(queue: &mut VecDeque<Part>, block: Option<Block>) {
-        if let Some(block) = block {
-            [0, 64].into_iter().for_each(|offset| prefetch(block.0.addr().get() + offset));
-            queue.push_back(Part::Block(block));
-        }
+    fn add_block(blocks: &mut Vec<Block>, block: Option<Block>) {
+        block.inspect(|block| [0, 64].into_iter().for_each(|offset| prefetch(block.0.addr().get() + offset)));
+        blocks.extend(block);
     }
-    let mut queue = VecDeque::with_capacity(32);
-    tops.iter().flat_map(|top| top.regions()).for_each(|region| add_block(&mut queue, region.first()));
-    std::iter::from_fn(move || {
-        let part = queue.pop_front()?;
-        let next = match part {
-            Part::Op(op) => {
-                op.regions().for_each(|region| add_block(&mut queue, region.first()));
-                op.next()
+    let (mut ops, mut blocks, mut next_blocks) = (Vec::<Op>::with_capacity(64), Vec::with_capacity(64), Vec::new());
+    let mut arguments = Vec::with_capacity(64);
+    tops.iter().flat_map(|top| top.regions()).for_each(|region| add_block(&mut blocks, region.first()));
+    // Each round uses what the last has asked for.
+    while !(ops.is_empty() && blocks.is_empty() && arguments.is_empty()) {
+        let mut kept = 0;
+        for position in 0..ops.len() {
+            let op = ops[position];
+            if let Some(next) = op.next() {
+                next.prefetch();
+                (ops[kept], kept) = (next, kept + 1);
             }
-            Part::Block(block) => {
-                add_block(&mut queue, block.next());
-                for argument in block.arguments() {
-                    prefetch(argument.0.addr().get());
-                    queue.push_back(Part::Argument(argument));
-                }
-                block.first()
+            op.regions().for_each(|region| add_block(&mut next_blocks, region.first()));
+            if test(Part::Op(op))? {
+                return Ok(true);
             }
-            Part::Argument(_) => None,
-        };
-        if let Some(op) = next {
-            op.prefetch();
-            queue.push_back(Part::Op(op));
         }
-        Some(part)
-    })
+        ops.truncate(kept);
+        while let Some(argument) = arguments.pop() {
+            if test(Part::Argument(argument))? {
+                return Ok(true);
+            }
+        }
+        while let Some(block) = blocks.pop() {
+            add_block(&mut next_blocks, block.next());
+            block.arguments().for_each(|own| (prefetch(own.0.addr().get()), arguments.push(own)).1);
+            ops.extend(block.first().inspect(|op| op.prefetch()));
+        }
+        std::mem::swap(&mut blocks, &mut next_blocks);
+    }
+    Ok(false)
+}
+
+/// Gets the first parts of some ops into the cache, with the attribute that each most likely has.
+pub fn fetch(tops: &[Op], mut count: usize) {
+    _ = any_part_within::<()>(tops, |part| {
+        if let Part::Op(op) = part {
+            op.property_words().next().inspect(|&word| prefetch(word as usize));
+        }
+        count -= 1;
+        Ok(count == 0)
+    });
 }
 
 /// The outermost units within an op, in order.

@@ -111,7 +111,7 @@ impl<'a> Setup<'a> {
     }
 }
 
-const RECENT: usize = 128;
+const RECENT: usize = 256;
 /// The tree is asked about this many rules at a time.
 pub const WINDOW: usize = 64;
 
@@ -154,7 +154,7 @@ impl<'a> Selector<'a> {
     #[inline(always)]
     pub fn treatment(&mut self, op: Op) -> Treatment<'a> {
         let name = op.name();
-        let slot = (name.identity().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 57) as usize % RECENT;
+        let slot = (name.identity().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize % RECENT;
         if self.recent[slot].0 != Some(name) {
             self.find_treatment(op, slot);
         }

@@ -107,7 +107,15 @@ impl Rewriter<'_> {
 
     /// Cuts the current block, and gives its second part. Building goes on at the end of the first.
     pub fn split_block(&mut self) -> Done<Block> {
-        let (block, before) = (self.branching_block()?, self.place().1);
+        let block = self.branching_block()?;
+        let (head, rest) = self.cut(block);
+        self.edit.structure().blocks.push(head);
+        Ok(self.adopt(rest))
+    }
+
+    /// The two parts of the current block.
+    pub(super) fn cut(&mut self, block: Block) -> (Block, Block) {
+        let before = self.place().1;
         // Code outside the rules may hold an entry block, and under one of MLIR's drivers any block.
         let may_trade = !self.setup.settings.is_pattern && block.region().first() != Some(block);
         let (head, rest) = match before.filter(|&cut| may_trade && is_in_first_half(cut, block)) {
@@ -115,8 +123,7 @@ impl Rewriter<'_> {
             None => (block, block.split(before, &mut self.pool)),
         };
         self.edit.spot = Some(Spot { place: (head, None), ..self.spot() });
-        self.edit.structure().blocks.push(head);
-        Ok(self.adopt(rest))
+        (head, rest)
     }
 
     fn split_off_head(&mut self, block: Block, cut: Op) -> Block {
@@ -175,10 +182,15 @@ impl Rewriter<'_> {
     }
 
     /// Replaces the ghosts. `forget` sees each.
-    pub(super) fn lay_ghosts(&mut self, mut forget: impl FnMut(Value)) {
-        if self.edit.structure.ghosts.is_empty() {
-            return;
+    #[inline]
+    pub fn lay_ghosts(&mut self, forget: impl FnMut(Value)) {
+        if !self.edit.structure.ghosts.is_empty() {
+            self.replace_ghosts(forget);
         }
+    }
+
+    #[inline(never)]
+    fn replace_ghosts(&mut self, mut forget: impl FnMut(Value)) {
         for position in 0..self.edit.values.len() {
             self.edit.values[position] = self.successor_of(self.edit.values[position]);
         }

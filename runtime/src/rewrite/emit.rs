@@ -6,7 +6,7 @@ use super::Rewriter;
 use super::prototypes::{Model, Prototype, Prototypes, Standing};
 use crate::mlir::{Attr, Block, Location, Op, Owned, Place, Stamp, Trait, Type, Value};
 use crate::value::keys::{Key, Keyed};
-use crate::value::{Done, Store, Val, describe, fault, limits};
+use crate::value::{Done, Handle, Store, Val, describe, fault, limits};
 
 /// Takes the operands in a list, or the results of an op.
 fn add_operands(known: &mut Keyed<u32>, key: Key, argument: Val, operands: &mut Vec<Value>) -> Key {
@@ -51,8 +51,8 @@ impl<'a> Rewriter<'a> {
             };
         }
         store.spend(16)?;
-        if self.may_stray() {
-            let Prototypes { operands, successors, .. } = &self.prototypes;
+        let Prototypes { operands, successors, .. } = &self.prototypes;
+        if self.may_stray() && operands.len() + successors.len() > 0 {
             self.check_operands(self.setup.tables.ops[builder.op.0].name, operands, successors)?;
         }
         if matches!(builder.results, Results::Computed) {
@@ -85,10 +85,11 @@ impl<'a> Rewriter<'a> {
             Slot::Original => {
                 let op = argument.to::<Op>();
                 let key = known.length(key, op.region_count());
-                let key = known.word(key, op.discardable_attributes().identity());
-                match self.setup.tables.ops[builder.op.0].is_plain {
-                    true => Some(op.property_words().fold(key, |key, word| known.word(key, word))),
-                    false => Some(known.word(key, op.properties().map_or(0, Attr::identity))),
+                if self.setup.tables.ops[builder.op.0].is_plain {
+                    Some(known.attributes(key, op))
+                } else {
+                    let key = known.word(key, op.discardable_attributes().identity());
+                    Some(known.word(key, op.properties().map_or(0, Attr::identity)))
                 }
             }
             Slot::MoreRegions => Some(known.length(key, argument.items().len())),
@@ -109,7 +110,9 @@ impl<'a> Rewriter<'a> {
         let Prototypes { all, operands, successors, .. } = &self.prototypes;
         let prototype = &all[index];
         let op = match &prototype.model {
-            Model::Stamp(stamp) => stamp.make(location, |n| operands[n], |n| successors[n], place, &mut self.pool),
+            Model::Stamp(stamp) => {
+                stamp.make(location, operands.iter().copied(), successors.iter().copied(), place, &mut self.pool)
+            }
             Model::Op(model) => model.0.instantiate(location, operands, successors, place),
         };
         self.edit.has_unsettled |= !prototype.is_settled;
@@ -142,11 +145,11 @@ impl<'a> Rewriter<'a> {
     pub fn stamp(
         &mut self,
         stamp: &Stamp,
-        operand: impl Fn(usize) -> Value,
-        successor: impl Fn(usize) -> crate::value::Handle,
+        operands: impl ExactSizeIterator<Item = Value>,
+        successors: impl ExactSizeIterator<Item = Handle>,
     ) -> Done<Op> {
-        let (place, successor) = (self.place(), |position| self.handles.block(successor(position)));
-        let op = stamp.make(self.edit.location, operand, successor, place, &mut self.pool);
+        let (place, successors) = (self.place(), successors.map(|handle| self.handles.block(handle)));
+        let op = stamp.make(self.edit.location, operands, successors, place, &mut self.pool);
         self.add_created(op, false).map(|()| op)
     }
 
@@ -155,9 +158,15 @@ impl<'a> Rewriter<'a> {
         op.name() == self.setup.cast_name
     }
 
-    pub fn check_operands(&self, name: &str, operands: &[Value], successors: &[Block]) -> Done {
+    /// The first of some values that an op cannot use at the current place.
+    #[inline]
+    pub fn first_unseen(&self, values: &[Value]) -> Option<Value> {
         let sees = self.sight();
-        if let Some(&value) = operands.iter().find(|&&value| !sees(value)) {
+        values.iter().copied().find(|&value| !sees(value))
+    }
+
+    pub fn check_operands(&self, name: &str, operands: &[Value], successors: &[Block]) -> Done {
+        if let Some(value) = self.first_unseen(operands) {
             return fault(format_args!(
                 "'{name}' uses {}, which is not defined where it is built",
                 describe(Val::Value(value))
@@ -178,19 +187,19 @@ impl<'a> Rewriter<'a> {
         else {
             return self.other_cast(values, types, location, place);
         };
-        let op = stamp.make(location, |n| values[n], |_| unreachable!(), place, &mut self.pool);
+        let op = stamp.make(location, values.iter().copied(), [].into_iter(), place, &mut self.pool);
         op.results().zip(types).for_each(|(result, &ty)| result.set_type(ty));
         op
     }
 
     fn other_cast(&mut self, values: &[Value], types: &[Type], location: Location, place: Place) -> Op {
-        let Prototypes { cast, cast_stamps, .. } = &mut self.prototypes;
+        let Prototypes { cast, cast_stamps, heap, .. } = &mut self.prototypes;
         let model = cast.get_or_insert_with(|| Owned::plain("builtin.unrealized_conversion_cast", &[], 0, location));
         let op = model.0.like(location, types, values, place);
         let stamp = cast_stamps.get_mut(values.len()).filter(|_| values.len() == types.len());
         // SAFETY: a cast has no properties.
         #[allow(unsafe_code)]
-        stamp.into_iter().for_each(|stamp| *stamp = unsafe { Stamp::of(op) });
+        stamp.into_iter().for_each(|stamp| *stamp = unsafe { Stamp::of(op, heap) });
         op
     }
 

@@ -6,6 +6,7 @@ mod erasing;
 mod moves;
 mod places;
 mod prototypes;
+mod replaying;
 mod sharing;
 pub mod symbols;
 mod vetting;
@@ -194,6 +195,11 @@ impl Structure {
 }
 
 impl Edit {
+    /// How many of the ops are still to be verified.
+    pub fn unverified(&self) -> usize {
+        self.unverified.len()
+    }
+
     fn structure(&mut self) -> &mut Structure {
         self.has_structure = true;
         &mut self.structure

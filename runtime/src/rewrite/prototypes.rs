@@ -2,20 +2,19 @@
 //! inferred and the op is verified. Every later one is a copy.
 
 use meliorate_tables::{Absence, Arity, Builder, Codec, OpId, Part, Results, Slot, TypeKind};
-use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::Rewriter;
 use super::emit::cannot_build;
 use crate::access::encode;
-use crate::mlir::{Attr, Block, Description, Mould, Op, Owned, Setting, Stamp, Type, Value};
+use crate::mlir::{Attr, Block, Counts, Description, Heap, Mould, Op, Owned, Setting, Stamp, Type, Value, push_ahead};
 use crate::value::keys::{Key, Keyed};
 use crate::value::{Done, List, Store, Str, Val, or_fault};
 
 /// Past this many, the prototypes are dropped. Most serve once, and keeping them costs more than making the others again.
 const KEPT: usize = 2048;
 
-type Settings<'a> = SmallVec<[Setting<'a>; 8]>;
+type Settings<'a> = SmallVec<[Setting<'a>; 12]>;
 
 pub struct Prototype {
     pub(super) model: Model,
@@ -53,7 +52,9 @@ pub(super) struct Prototypes {
     pub all: Vec<Prototype>,
     /// By builder, attributes, and the types of operands and results.
     pub known: Keyed<u32>,
-    families: FxHashMap<OpId, Family>,
+    families: Vec<Option<Box<Family>>>,
+    /// It holds the stamps.
+    pub heap: Heap,
     pub cast: Option<Owned>,
     /// Those of a cast of no value and of one.
     pub cast_stamps: [Option<Stamp>; 2],
@@ -72,10 +73,21 @@ fn operand_count(argument: Val) -> usize {
     }
 }
 
+fn region_count(builder: &Builder, arguments: &[Val]) -> usize {
+    let more = builder.slots.iter().zip(arguments).find(|(slot, _)| matches!(slot, Slot::MoreRegions));
+    builder.regions + more.map_or(0, |(_, own)| own.items().len())
+}
+
 impl<'a> Rewriter<'a> {
     pub fn forget_prototypes(&mut self) {
         self.prototypes.all.clear();
         self.prototypes.known.clear();
+        self.prototypes.cast_stamps = [None; 2];
+        // SAFETY: no stamp is left.
+        #[allow(unsafe_code)]
+        unsafe {
+            self.prototypes.heap.reset();
+        }
     }
 
     #[cold]
@@ -120,41 +132,44 @@ impl<'a> Rewriter<'a> {
             }
         };
         let Prototypes { all, known, families, .. } = &mut self.prototypes;
-        let Family { is_settled, is_pure: is_always_pure, .. } = families[&builder.op];
+        let Family { is_settled, is_pure: is_always_pure, .. } =
+            *families[builder.op.0].as_deref().expect("it is made");
         *known.at(key) = Some(all.len() as u32);
-        all.push(Prototype { model, standing: Standing::New, is_settled, is_always_pure, recipe: None });
+        push_ahead(all, Prototype { model, standing: Standing::New, is_settled, is_always_pure, recipe: None });
         Ok(all.len() - 1)
     }
 
     /// The stamp for a plain op, if one of its name was made before.
     fn moulded(&mut self, builder: &'a Builder, arguments: &[Val], results: &[Type]) -> Done<Option<Stamp>> {
-        let is_moulded = self.prototypes.families.get(&builder.op).is_some_and(|family| family.mould.is_some());
-        if !is_moulded || builder.regions > 0 || builder.slots.iter().any(|slot| matches!(slot, Slot::MoreRegions)) {
+        if !matches!(self.prototypes.families.get(builder.op.0), Some(Some(family)) if family.mould.is_some()) {
             return Ok(None);
         }
-        let settings = self.settings(builder, arguments)?;
+        let mut settings = Settings::new();
+        self.add_settings(builder, arguments, &mut settings)?;
         self.check_kinds(builder, arguments, results)?;
-        let Prototypes { families, operands, successors, .. } = &mut self.prototypes;
-        let mould = families.get_mut(&builder.op).and_then(|family| family.mould.as_mut());
-        Ok(mould.and_then(|mould| mould.stamp(&settings, results, operands.len(), successors.len())))
+        let Prototypes { families, operands, successors, heap, .. } = &mut self.prototypes;
+        let mould = families[builder.op.0].as_mut().and_then(|family| family.mould.as_mut());
+        let counts = Counts::new(operands.len(), successors.len(), region_count(builder, arguments));
+        Ok(mould.zip(counts).and_then(|(mould, counts)| mould.stamp(&settings, results, counts, heap)))
     }
 
     /// Learns of an op's family, and keeps the op or its stamp.
     #[allow(unsafe_code)]
     fn model(&mut self, id: OpId, op: Owned) -> Model {
-        let (schema, Prototypes { families, operands, successors, .. }) =
+        let (schema, Prototypes { families, operands, successors, heap, .. }) =
             (&self.setup.tables.ops[id.0], &mut self.prototypes);
         let is_plain = schema.is_plain;
-        families.entry(id).or_insert_with(|| {
+        families.resize_with(self.setup.tables.ops.len(), || None);
+        families[id.0].get_or_insert_with(|| {
             let treatment = self.setup.treatment(op.0);
             // SAFETY: ODS says that its properties are plain.
             let mould = is_plain.then(|| unsafe { Mould::new(Owned::plain(schema.name, &[], 0, self.edit.location)) });
-            Family { is_settled: treatment.is_settled(), is_pure: treatment.is_pure, mould }
+            Box::new(Family { is_settled: treatment.is_settled(), is_pure: treatment.is_pure, mould })
         });
-        let types = op.0.results().map(Value::ty);
+        let counts = Counts::new(operands.len(), successors.len(), op.0.region_count()).filter(|_| is_plain);
         // SAFETY: as above.
-        let stamp = is_plain.then(|| unsafe { Stamp::like(op.0, types, operands.len(), successors.len()) });
-        stamp.flatten().map_or(Model::Op(op), Model::Stamp)
+        let stamp = counts.and_then(|counts| unsafe { Stamp::like(op.0, op.0.results().map(Value::ty), counts, heap) });
+        stamp.map_or(Model::Op(op), Model::Stamp)
     }
 
     /// An op in no block.
@@ -166,10 +181,10 @@ impl<'a> Rewriter<'a> {
         results: &[Type],
         operands: &[Value],
     ) -> Done<Owned> {
-        let (name, settings) = (self.setup.tables.ops[builder.op.0].name, self.settings(builder, arguments)?);
+        let (name, mut settings) = (self.setup.tables.ops[builder.op.0].name, Settings::new());
+        self.add_settings(builder, arguments, &mut settings)?;
         self.check_kinds(builder, arguments, results)?;
-        let more = builder.slots.iter().zip(arguments).find(|(slot, _)| **slot == Slot::MoreRegions);
-        let regions = original.map_or(builder.regions + more.map_or(0, |(_, own)| own.items().len()), Op::region_count);
+        let regions = original.map_or_else(|| region_count(builder, arguments), Op::region_count);
         let description = Description {
             name: name.into(),
             settings: settings[..].into(),
@@ -225,14 +240,14 @@ impl<'a> Rewriter<'a> {
     }
 
     /// The attributes that the builder gives, and those that count its operands.
-    fn settings(&self, builder: &'a Builder, arguments: &[Val]) -> Done<Settings<'a>> {
-        let (schema, mut settings) = (&self.setup.tables.ops[builder.op.0], Settings::new());
+    fn add_settings(&self, builder: &'a Builder, arguments: &[Val], settings: &mut Settings<'a>) -> Done {
+        let schema = &self.setup.tables.ops[builder.op.0];
         let given = || builder.slots.iter().zip(arguments.iter().copied());
         let argument = |wanted: Slot| given().find(|(slot, _)| **slot == wanted).map_or(Val::None, |found| found.1);
         let mut set = |name: &'a [u8], value: Option<Attr>, is_inherent: bool| {
             settings.push(Setting { name: name.into(), value, is_inherent })
         };
-        let mut count = |name: &'a str, sizes: Vec<i32>| {
+        let mut count = |name: &'a str, sizes: SmallVec<[i32; 8]>| {
             set(name.as_bytes(), Some(self.setup.context.i32_array_attr(&sizes)), true)
         };
         for (field, arity) in schema.parts(Part::Operand) {
@@ -300,6 +315,6 @@ impl<'a> Rewriter<'a> {
                 _ => {}
             }
         }
-        Ok(settings)
+        Ok(())
     }
 }

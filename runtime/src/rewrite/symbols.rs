@@ -127,7 +127,7 @@ impl Symbols {
 
     /// Keeps the tables true when ops have come.
     #[inline]
-    pub(super) fn add(&mut self, ops: &[Op]) {
+    pub fn add(&mut self, ops: &[Op]) {
         for &op in if self.may_change { ops } else { &[] } {
             if let Some((table, name)) = self.entry(op) {
                 table.ops.insert(name, op);

@@ -5,13 +5,14 @@
 use rustc_hash::FxHashMap;
 
 use super::Val;
-use crate::mlir::Op;
+use crate::mlir::{Op, push_ahead};
 
 /// The words so far, in one table and until that is cleared.
 #[derive(Clone, Copy, Default, Eq, Hash, PartialEq)]
 pub struct Key(u32);
 
 const NOWHERE: Key = Key(0);
+const RECENT: usize = 512;
 
 #[derive(Clone, Copy)]
 struct Node<T> {
@@ -28,11 +29,13 @@ pub struct Keyed<T> {
     nodes: Vec<Node<T>>,
     starts: Vec<Key>,
     forks: FxHashMap<(Key, u64), Key>,
+    /// Some of those, each in the one slot that it leads to. It is empty until there are many.
+    recent: Vec<(Key, Key, u64)>,
 }
 
 impl<T: Copy> Default for Keyed<T> {
     fn default() -> Self {
-        Keyed { nodes: vec![Self::LEAF], starts: Vec::new(), forks: FxHashMap::default() }
+        Keyed { nodes: vec![Self::LEAF], starts: Vec::new(), forks: FxHashMap::default(), recent: Vec::new() }
     }
 }
 
@@ -84,6 +87,22 @@ impl<T: Copy> Keyed<T> {
 
     #[inline(never)]
     fn turn(&mut self, key: Key, word: u64) -> Key {
+        let slot = ((word ^ u64::from(key.0) << 24).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 55) as usize % RECENT;
+        let (new, has_room) = (Key(self.nodes.len() as u32), self.nodes.len() < self.nodes.capacity());
+        let node = &mut self.nodes[key.0 as usize];
+        if node.next == NOWHERE && has_room {
+            (node.word, node.next) = (word, new);
+            push_ahead(&mut self.nodes, Self::LEAF);
+            return new;
+        }
+        match self.recent.get(slot) {
+            Some(&(from, next, own)) if (from, own) == (key, word) => ((node.word, node.next) = (word, next), next).1,
+            _ => self.find_edge(key, word, slot),
+        }
+    }
+
+    #[inline(never)]
+    fn find_edge(&mut self, key: Key, word: u64, slot: usize) -> Key {
         let (new, node) = (Key(self.nodes.len() as u32), &mut self.nodes[key.0 as usize]);
         let mut next = new;
         if node.next != NOWHERE {
@@ -95,6 +114,9 @@ impl<T: Copy> Keyed<T> {
         (node.word, node.next) = (word, next);
         if next == new {
             self.nodes.push(Self::LEAF);
+        } else if self.nodes.len() > RECENT / 2 {
+            self.recent.resize(RECENT, (NOWHERE, NOWHERE, 0));
+            self.recent[slot] = (key, next, word);
         }
         next
     }
@@ -105,11 +127,10 @@ impl<T: Copy> Keyed<T> {
         self.word(key, tagged(length as u64, Tag::Length))
     }
 
-    /// A key that is the same for two plain ops only if their attributes are. The index stands for their name.
+    /// Adds words that are the same for two plain ops of one name only if their attributes are.
     #[inline(always)]
-    pub fn attributes(&mut self, op: Op, index: usize) -> Key {
-        let start = self.start(index);
-        let key = self.word(start, op.discardable_attributes().identity());
+    pub fn attributes(&mut self, key: Key, op: Op) -> Key {
+        let key = self.word(key, op.discardable_attributes().identity());
         op.property_words().fold(key, |key, word| self.word(key, word))
     }
 
@@ -145,6 +166,7 @@ impl<T: Copy> Keyed<T> {
         self.nodes.truncate(1);
         self.starts.fill(NOWHERE);
         self.forks.clear();
+        self.recent.clear();
     }
 
     /// How many words it holds.

@@ -4,7 +4,7 @@ use meliorate_tables::Driver;
 
 use super::*;
 use crate::convert::Values;
-use crate::eval::recording::Deed;
+use crate::eval::replay::Deed;
 use crate::mlir::{Block, Severity};
 use crate::rewrite::Reach;
 
