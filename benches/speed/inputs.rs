@@ -154,3 +154,68 @@ pub fn foldable(functions: usize, steps: usize) -> String {
         format!("func.func @fold{n}(%x0: i32, %y: i32) -> i32 {{ {body} return %x{steps} : i32 }}\n")
     })
 }
+
+/// Affine loops with branches and calls, over a shape, maps and constants that are each function's own.
+pub fn front_end(functions: usize) -> String {
+    repeat(functions, |n| {
+        let ty = format!("memref<{}x{}xf32>", 16 + n % 127, 16 + n % 131);
+        let body = repeat(5, |k| {
+            format!(
+                "%v{k} = affine.load %image[%y * {} + {}, %x + {k}] : {ty}
+                %gain{k} = arith.constant {n}.{k}1 : f32
+                %g{k} = arith.mulf %v{k}, %gain{k} : f32
+                %is_peak{k} = arith.cmpf ogt, %g{k}, %best{k} : f32
+                %best{} = scf.if %is_peak{k} -> f32 {{
+                    %level = math.log %g{k} : f32
+                    %column = arith.subi %x, %y : index
+                    memref.store %level, %peaks[%y, %column] : {ty}
+                    scf.yield %g{k} : f32
+                }} else {{ scf.yield %best{k} : f32 }}\n",
+                1 + (n + k) % 2,
+                (n / 2 + k) % 7,
+                k + 1
+            )
+        });
+        format!(
+            "func.func @scan{n}(%image: {ty}, %rows: index, %floor: f32) {{
+                %peaks = memref.alloc() : {ty}
+                affine.for %y = 0 to %rows {{
+                    %top = affine.for %x = 0 to {} iter_args(%best0 = %floor) -> f32 {{ {body} affine.yield %best5 : f32 }}
+                    func.call @scan{n}(%peaks, %y, %top) : ({ty}, index, f32) -> ()
+                }}
+                memref.dealloc %peaks : {ty}
+                return
+            }}\n",
+            4 + n % 11
+        )
+    })
+}
+
+/// Globals, and as many functions, each of which reads one and calls another with a tiled buffer.
+pub fn symbols(count: usize) -> String {
+    let tiled = "memref<16xi32, affine_map<(i) -> (i floordiv 4, i mod 4)>>";
+    repeat(count, |n| {
+        format!(
+            "memref.global @cell{n} : memref<i32> = dense<1>
+            func.func @link{n}(%m: {tiled}) {{
+                %cell = memref.get_global @cell{n} : memref<i32>
+                %v = memref.load %cell[] : memref<i32>
+                affine.store %v, %m[5] : {tiled}
+                call @link{}(%m) : ({tiled}) -> ()
+                return
+            }}\n",
+            n * 7 % count
+        )
+    })
+}
+
+/// Functions of linalg's structured ops.
+pub fn structured(functions: usize) -> String {
+    repeat(functions, |n| {
+        let ty = format!("memref<{0}x{0}xf32>", 8 + n % 64);
+        let step = format!(
+            "linalg.matmul ins(%a, %b : {ty}, {ty}) outs(%c : {ty})\nlinalg.add ins(%c, %b : {ty}, {ty}) outs(%a : {ty})\n"
+        );
+        format!("func.func @layer{n}(%a: {ty}, %b: {ty}, %c: {ty}) {{ {} return }}\n", step.repeat(2))
+    })
+}

@@ -1,9 +1,9 @@
 //! Meliorate's speed beside MLIR's, in one process. `docs/performance.md` has the figures.
 
+mod apart;
 mod inputs;
 mod kernels;
 mod matvec;
-mod memory;
 mod pdll;
 #[path = "../peepholes.rs"]
 mod peepholes;
@@ -16,9 +16,13 @@ use std::time::Duration;
 use criterion::Criterion;
 use meliorate::melior::pass::Pass;
 use meliorate_cli::Interpreted;
-use meliorate_patterns::{lower_to_llvm, memref_to_llvm, normalize_layouts, simplify_arith, split_transfers};
+use meliorate_patterns::{
+    lower_to_llvm, memref_to_llvm, normalize_layouts, simplify_arith, split_transfers, verify_linalg,
+};
 
-use crate::inputs::{SPLIT_SCRIPT, arithmetic, foldable, nested_loops, stencils, tiled, transfers};
+use crate::inputs::{
+    SPLIT_SCRIPT, arithmetic, foldable, front_end, nested_loops, stencils, structured, symbols, tiled, transfers,
+};
 use crate::timing::{Bench, Rewrite, Work, is_wanted, mlirs, ours};
 
 mod identities {
@@ -38,6 +42,8 @@ const PASSES: [&str; 5] = ["lower-to-llvm", "memref-to-llvm", "normalize-layouts
 
 /// MLIR's fastest ways. They use its driver without rollback.
 const MLIRS_SCALARS: &str = "convert-scf-to-cf{allow-pattern-rollback=0}, convert-to-llvm{allow-pattern-rollback=0}";
+const MLIRS_AFFINE: &str =
+    "lower-affine, convert-scf-to-cf{allow-pattern-rollback=0}, convert-to-llvm{allow-pattern-rollback=0}";
 const MLIRS_MEMREFS: &str = "convert-to-llvm{allow-pattern-rollback=0 filter-dialects=memref}";
 const MLIRS_VECTORS: &str = "convert-vector-to-scf{full-unroll}, lower-affine, convert-vector-to-llvm, \
     convert-scf-to-cf{allow-pattern-rollback=0}, convert-to-llvm{allow-pattern-rollback=0}";
@@ -61,7 +67,8 @@ fn ratios(bench: &mut Bench) {
     for pass in PASSES {
         bench.compare(&format!("{pass}: ours, MLIR's"), || beside_mlir(pass, 1));
     }
-    let others: [Rival; 5] = [
+    let others: [Rival; 6] = [
+        ("lower-to-llvm, new shapes", lower_to_llvm, MLIRS_AFFINE, || front_end(1000)),
         ("lower-to-llvm, nests", lower_to_llvm, MLIRS_SCALARS, || nested_loops(300, 30)),
         ("lower-to-llvm, transfers", lower_to_llvm, MLIRS_VECTORS, || transfers(30, 4)),
         ("lower-to-llvm, ten ops", lower_to_llvm, MLIRS_SCALARS, || nested_loops(1, 3)),
@@ -92,9 +99,26 @@ fn ratios(bench: &mut Bench) {
         [(ours(few::few), 20), (ours(many::many), 500)]
             .map(|(rewrite, count)| Work::new(rewrite, arithmetic(&peepholes::generated(count), 200, 1000)))
     });
-    bench.compare_briefly("lower-to-llvm: all threads, one thread", || {
-        [true, false].map(|has_threads| Work { has_threads, ..Work::new(ours(lower_to_llvm), stencils(3000, 8, true)) })
-    });
+}
+
+/// A name, a pass, and an input.
+type Load = (&'static str, fn() -> Pass, fn() -> String);
+
+fn threads(bench: &mut Bench) {
+    let loads: [Load; 6] = [
+        ("lower-to-llvm", lower_to_llvm, || stencils(2000, 8, true)),
+        ("memref-to-llvm", memref_to_llvm, || stencils(2000, 8, true)),
+        ("normalize-layouts", normalize_layouts, || tiled(4000, 10)),
+        ("split-transfers", split_transfers, || transfers(4000, 4)),
+        ("simplify-arith", simplify_arith, || foldable(1000, 20)),
+        ("verify-linalg", verify_linalg, || structured(5000)),
+    ];
+    for (name, pass, input) in loads {
+        bench.compare_apart(&format!("threads for {name}: all, one"), |side| Work {
+            has_threads: side == 0,
+            ..Work::new(ours(pass), input())
+        });
+    }
 }
 
 /// A pass, and its input for a number of functions of some hundreds of ops each.
@@ -112,33 +136,42 @@ fn growth(bench: &mut Bench) {
         ),
     ];
     for (name, rewrite, input) in passes {
-        bench.compare_briefly(&format!("growth of {name}, functions: 1e5, 1e6 ops"), || {
-            [1000, 10_000].map(|n| Work::new(rewrite(), input(n, 1)))
+        bench.compare_apart(&format!("growth of {name}, functions: 1e5, 1e6 ops"), |side| {
+            Work::new(rewrite(), input([1000, 10_000][side], 1))
         });
-        bench.compare_briefly(&format!("growth of {name}, one function: 1e5, 1e6 ops"), || {
-            [1000, 10_000].map(|n| Work::new(rewrite(), input(1, n)))
+        bench.compare_apart(&format!("growth of {name}, one function: 1e5, 1e6 ops"), |side| {
+            Work::new(rewrite(), input(1, [1000, 10_000][side]))
         });
     }
+    for (name, pass) in [("lower-to-llvm", lower_to_llvm as fn() -> Pass), ("normalize-layouts", normalize_layouts)] {
+        bench.compare_apart(&format!("growth of {name}, symbols: 1e4, 1e5"), |side| {
+            Work::new(ours(pass), symbols([5000, 50_000][side]))
+        });
+    }
+    let nests = |nests: usize, depth: usize| Work::new(ours(loops::loops_to_branches), nested_loops(nests, depth));
+    bench.compare_apart("growth of loops to branches, depth: 100, 1,000", |side| nests(100, [100, 1000][side]));
+    bench.compare_apart("growth of loops to branches, width: 1e5, 1e6 ops", |side| nests([33_333, 333_333][side], 1));
 }
 
-/// Loops whose regions move, ten times as deep and ten times as many.
-fn regions(bench: &mut Bench) {
-    let work = |(nests, depth): (usize, usize)| Work::new(ours(loops::loops_to_branches), nested_loops(nests, depth));
-    bench.compare_briefly("growth of loops to branches, depth: 100, 1,000", || [(10, 100), (10, 1000)].map(work));
-    bench.compare_briefly("growth of loops to branches, width: 1e4, 1e5 ops", || [(3333, 1), (33_333, 1)].map(work));
+fn memory(bench: &mut Bench) {
+    for pass in PASSES {
+        let side =
+            |side: usize, divisor: usize| beside_mlir(pass, divisor).into_iter().nth(side).expect("there are two");
+        bench.compare_apart(&format!("first run of {pass}: ours, MLIR's"), |own| side(own, 1));
+        bench.look_for_leaks(&format!("memory after {pass}: 50 runs, 500 runs"), || side(0, 100));
+    }
 }
 
 fn main() {
-    if memory::serve(beside_mlir) {
-        return;
-    }
     let criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(1));
     let mut bench =
         Bench { criterion: criterion.measurement_time(Duration::from_secs(1)).configure_from_args(), rows: Vec::new() };
-    ratios(&mut bench);
+    if !apart::is_child() {
+        ratios(&mut bench);
+    }
+    threads(&mut bench);
     growth(&mut bench);
-    regions(&mut bench);
-
+    memory(&mut bench);
     if is_wanted("matvec") {
         bench.add_row("100 CSR matvecs: ours, the sparsifier's", &matvec::times());
     }
@@ -146,9 +179,6 @@ fn main() {
         for (name, pairs) in kernels::times() {
             bench.add_row(&format!("kernels, {name}: ours, MLIR's"), &pairs);
         }
-    }
-    if is_wanted("memory") {
-        bench.rows.extend(PASSES.map(memory::row));
     }
     println!(
         "\n{:<58} {:>12} {:>12} {:>8}\n{}",

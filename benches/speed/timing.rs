@@ -106,14 +106,18 @@ impl Bench {
     }
 
     pub fn add_row(&mut self, name: &str, pairs: &[[f64; 2]]) {
+        self.add_figures(name, pairs, 1e3, "ms");
+    }
+
+    pub fn add_figures(&mut self, name: &str, pairs: &[[f64; 2]], scale: f64, unit: &str) {
         let median = |of: fn(&[f64; 2]) -> f64| {
             let mut values: Vec<f64> = pairs.iter().map(of).collect();
             values.sort_by(f64::total_cmp);
             values[values.len() / 2]
         };
         let (first, second, ratio) =
-            (median(|pair| pair[0] * 1e3), median(|pair| pair[1] * 1e3), median(|pair| pair[1] / pair[0]));
-        let row = format!("{name:<58} {first:>9.2} ms {second:>9.2} ms {ratio:>7.2}x");
+            (scale * median(|pair| pair[0]), scale * median(|pair| pair[1]), median(|pair| pair[1] / pair[0]));
+        let row = format!("{name:<58} {first:>9.2} {unit} {second:>9.2} {unit} {ratio:>7.2}x");
         println!("{row}");
         self.rows.push(row);
     }

@@ -174,24 +174,26 @@ Attribute meliorate_properties_attribute(Operation *op) {
   return op->getPropertiesStorageSize() ? op->getPropertiesAsAttribute() : Attribute();
 }
 
-// Where in an op's properties an inherent attribute, or an array of segment sizes, is stored, or -1.
+// Where in an op's properties each inherent attribute, or array of segment sizes, is stored, or -1.
 // The generated accessor only copies what is there, so it is run on storage that holds its own offsets.
-intptr_t meliorate_offset(Operation *like, StringRef name, bool isSegmentSizes) {
+void meliorate_offsets(Operation *like, ArrayRef<StringRef> names, bool areSegmentSizes, Sink<intptr_t> sink) {
   if (!like->isRegistered() || !like->getPropertiesStorageSize())
-    return -1;
+    return;
   Operation *op = Operation::create(like->getLoc(), like->getName(), {}, {}, NamedAttrList(), OpaqueProperties(nullptr), BlockRange(), 0);
   MutableArrayRef<uint32_t> storage(op->getPropertiesStorage().as<uint32_t *>(), op->getPropertiesStorageSize() / 4);
   SmallVector<uint32_t> saved(storage);
   std::iota(storage.begin(), storage.end(), 1);
-  Attribute found = op->getInherentAttr(name).value_or(Attribute());
+  for (StringRef name : names) {
+    Attribute found = op->getInherentAttr(name).value_or(Attribute());
+    uint32_t mark = 0;
+    if (found && areSegmentSizes)
+      mark = cast<DenseI32ArrayAttr>(found)[0];
+    else
+      std::memcpy(&mark, &found, sizeof(mark));
+    sink(mark && mark <= saved.size() ? intptr_t(mark - 1) * 4 : -1);
+  }
   llvm::copy(saved, storage.begin());
-  uint32_t mark = 0;
-  if (found && isSegmentSizes)
-    mark = cast<DenseI32ArrayAttr>(found)[0];
-  else
-    std::memcpy(&mark, &found, sizeof(mark));
   op->destroy();
-  return mark && mark <= saved.size() ? (mark - 1) * 4 : -1;
 }
 
 // The op's own verifier: the part before its regions are looked at, or the part after.

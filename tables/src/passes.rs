@@ -35,6 +35,8 @@ pub struct Locality {
     pub shares: bool,
     /// Whether it cannot tell an op that it builds from what replaces that.
     pub may_fuse: bool,
+    /// Whether it may come to an op that holds its root, stands beside it, or is a symbol.
+    pub escapes: bool,
 }
 
 /// How a stage applies its rules.

@@ -35,5 +35,6 @@ traits! {
     TriviallyDead "" = "isOpTriviallyDead(op)";
     MayBeGraph "" = "!op->isRegistered() || isa<RegionKindInterface>(op)";
     Unregistered "" = "!op->isRegistered()";
+    IndexingMaps "" = "isa<IndexingMapOpInterface>(op)";
     DataLayout "" = "isa<DataLayoutOpInterface, ModuleOp>(op)";
 }

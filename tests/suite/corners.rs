@@ -130,6 +130,7 @@ fn each_module_has_its_own_data_layout() {
 fn a_nested_pass_sees_the_signatures_of_its_siblings_but_not_their_bodies() {
     let text = r#"use dialect arith, func;
         pass "corner-inline" = walk { sequential; rule inlines: func.call(name, _) let func.func(body = [body]) = lookup(name) => inline(body, []); }
+        pass "corner-maps" = verify { verify asks: op @ func.call(name, _) let some(callee) = lookup(name) if indexing_maps(callee) != none => error(op, "maps"); }
         pass "corner-mark" = walk { rule marks: op @ func.call(name, _) let some(_) = lookup(name) => op with ("found" = attr("unit")); }"#;
     rules(text).register_passes().unwrap();
     meliorate::melior::utility::register_all_passes();
@@ -145,6 +146,7 @@ fn a_nested_pass_sees_the_signatures_of_its_siblings_but_not_their_bodies() {
         manager.run(&mut module).ok().map(|()| module.as_operation().to_string().matches("found").count())
     };
     assert_eq!(run("func.func(corner-inline)"), None);
+    assert_eq!(run("func.func(corner-maps)"), Some(0));
     assert_eq!(
         run("composite-fixed-point-pass{pipeline=func.func(corner-mark),symbol-dce max-iterations=3}"),
         Some(50)

@@ -5,7 +5,9 @@ use std::sync::{Arc, Mutex};
 
 use meliorate::Rules;
 use meliorate::melior::ir::Module;
+use meliorate::melior::ir::operation::{OperationLike, OperationPrintingFlags};
 use meliorate::melior::pass::PassManager;
+use meliorate::testing::Case;
 use meliorate_cli::Interpreted;
 use rand::prelude::*;
 
@@ -17,6 +19,7 @@ meliorate::include_rules!("shortcuts.rules");
 fn run(rules: &Rules, pass: &str, options: &str, program: &str, has_threads: bool) -> String {
     let (context, said) = (meliorate::context(), Arc::new(Mutex::new(String::new())));
     context.enable_multi_threading(has_threads);
+    context.set_allow_unregistered_dialects(true);
     let (manager, mut module) = (PassManager::new(&context), Module::parse(&context, program).expect(program));
     let log = said.clone();
     context.attach_diagnostic_handler(move |own| {
@@ -24,12 +27,18 @@ fn run(rules: &Rules, pass: &str, options: &str, program: &str, has_threads: boo
         true
     });
     manager.add_pass(rules.pass(pass, options).unwrap());
-    manager.run(&mut module).unwrap_or_else(|_| panic!("{}", said.lock().unwrap()));
-    format!("{}{}", said.lock().unwrap(), module.as_operation())
+    let output = manager.run(&mut module).map_or("It fails.".into(), |()| module.as_operation().to_string());
+    format!("{}{output}", said.lock().unwrap())
 }
 
-/// It gives the output.
+/// It gives the output, which is no failure.
 fn assert_plain(all: &[Rules], pass: &str, options: &str, program: &str) -> String {
+    let output = plain_outcome(all, pass, options, program);
+    assert!(!output.ends_with("It fails."), "{output}");
+    output
+}
+
+fn plain_outcome(all: &[Rules], pass: &str, options: &str, program: &str) -> String {
     let plain = run(&all[0].verifying(), pass, options, program, false);
     for (rules, has_threads) in all.iter().flat_map(|rules| [(rules, false), (rules, true)]) {
         let own = run(rules, pass, options, program, has_threads);
@@ -49,6 +58,53 @@ fn replaying_and_fusing_rules_changes_nothing() {
     for (seed, options) in [(3, ""), (4, "index-bitwidth=32"), (5, "")] {
         assert_plain(&all, "lower-to-llvm", options, &crate::random_programs::modules(seed));
     }
+}
+
+/// In the later of three copies, all that can be replayed is.
+#[test]
+fn the_cases_of_the_library_come_out_the_same() {
+    let (context, library, mut count) = (meliorate::context(), meliorate_patterns::all(), 0);
+    context.set_allow_unregistered_dialects(true);
+    context.attach_diagnostic_handler(|_| true);
+    for case in Case::all_in(&path("../patterns/tests")).unwrap() {
+        let text = std::fs::read_to_string(&case.path).unwrap();
+        let Some(module) = Module::parse(&context, &text) else { continue };
+        let once = module.as_operation().to_string_with_flags(OperationPrintingFlags::new().use_local_scope()).unwrap();
+        for flags in text.lines().filter_map(|line| line.strip_prefix("// run: --")).filter(|own| !own.contains(" --"))
+        {
+            let (pass, options) = flags.split_once('=').unwrap_or((flags, ""));
+            let rules = library.iter().find(|rules| rules.passes().any(|own| own == pass)).unwrap();
+            for program in [once.clone(), once.repeat(3)] {
+                plain_outcome(std::slice::from_ref(rules), pass, options.trim_matches('"'), &program);
+                count += 1;
+            }
+        }
+    }
+    assert!(count > 40, "{count}");
+}
+
+#[test]
+fn retyping_function_by_function_changes_nothing() {
+    let mut random = SmallRng::seed_from_u64(6);
+    let case = |n: usize| {
+        let (case, layout) = crate::layouts::random_case(&mut random, n);
+        // An op that no rule covers blocks the group, in the caller too.
+        let obstacle = format!(
+            "{{ \"my.use\"(%buffer) : ({}) -> ()\nreturn %buffer",
+            case.split(['(', ')']).nth(1).unwrap().trim_start_matches("%buffer: ")
+        );
+        if n % 3 == 0 { case.replace("{ return %buffer", &obstacle) } else { case }.replace("LAYOUT", &layout)
+    };
+    let program = join((0..60).map(case), "\n");
+    let output = assert_plain(&[meliorate_patterns::normalize_layouts::rules()], "normalize-layouts", "", &program);
+    assert!((20..program.matches("affine_map").count() / 2).contains(&output.matches("i32, #map").count()));
+}
+
+#[test]
+fn a_rule_under_retype_sees_other_functions_as_they_were() {
+    let function = |n: usize| format!("func.func @f{n}() -> i8 {{ %one = arith.constant 1 : i8 return %one : i8 }}");
+    let (all, program) = (both_back_ends(rules(), "suite/shortcuts.rules"), join((0..40).map(function), "\n"));
+    assert_eq!(assert_plain(&all, "peeking", "", &program).matches("arith.constant 8 : i16").count(), 40);
 }
 
 /// Ops of few kinds over few values, so that ops of one kind differ in which of their values are the same.
@@ -155,13 +211,8 @@ fn a_recipe_cuts_no_block_that_must_stay_one() {
     let choice = "scf.if %c { memref.store %c, %m[] : memref<i1> }\n";
     let body = format!("{}affine.for %i = 0 to 4 {{ {choice} }}", choice.repeat(5));
     let program = format!("func.func @f(%c: i1, %m: memref<i1>) {{ {body} return }}");
-    let (context, said) = (meliorate::context(), Arc::new(Mutex::new(String::new())));
-    let (manager, mut module, log) =
-        (PassManager::new(&context), Module::parse(&context, &program).unwrap(), said.clone());
-    context.attach_diagnostic_handler(move |own| (*log.lock().unwrap() += &own.to_string(), true).1);
-    manager.add_pass(meliorate_patterns::scf_to_cf::rules().pass("scf-to-cf", "").unwrap());
-    assert!(manager.run(&mut module).is_err());
-    assert!(said.lock().unwrap().contains("it adds a block to 'affine.for', whose regions have only one"));
+    let outcome = plain_outcome(&[meliorate_patterns::scf_to_cf::rules()], "scf-to-cf", "", &program);
+    assert!(outcome.contains("it adds a block to 'affine.for', whose regions have only one"), "{outcome}");
 }
 
 #[test]

@@ -31,6 +31,8 @@ bitflags::bitflags! {
         const SHARES = 1 << 8;
         /// It speaks of the running program, as only a meaning can.
         const MEANS = 1 << 9;
+        /// It goes from an op to those around it, or to a symbol.
+        const ESCAPES = 1 << 10;
     }
 }
 
@@ -120,7 +122,7 @@ impl Behaviour {
                 FunctionBody::Builtin(.., words) => {
                     words.iter().filter_map(|word| Effects::from_name(&word.to_uppercase())).collect()
                 }
-                FunctionBody::Extern(..) => Effects::READS | Effects::REACHES | Effects::INSPECTS,
+                FunctionBody::Extern(..) => Effects::READS | Effects::REACHES | Effects::INSPECTS | Effects::ESCAPES,
                 FunctionBody::Form(_) => Effects::COSTLY,
                 _ if function.is_shared => Effects::SHARES,
                 _ => Effects::empty(),

@@ -46,7 +46,8 @@ pub(super) fn effects(nodes: Vec<Node>, program: &Program) -> Effects {
             }
             ExprKind::Build(build) if build.original.is_some() => ANYTHING,
             ExprKind::Build(build) if !build.regions.is_empty() => Effects::REACHES,
-            ExprKind::At(_) | ExprKind::Declare(_) => Effects::REACHES,
+            ExprKind::At(_) => Effects::REACHES,
+            ExprKind::Declare(_) => Effects::REACHES | Effects::ESCAPES,
             _ => Effects::empty(),
         },
     };
@@ -90,6 +91,7 @@ impl Analysis {
             is_local: matches_locally && !body.intersects(ANYTHING),
             shares: body.contains(Effects::SHARES),
             may_fuse: !body.intersects(Effects::INSPECTS | Effects::SHARES),
+            escapes: rule.parent.is_some() || (head | body).contains(Effects::ESCAPES),
         }
     }
 }

@@ -45,9 +45,11 @@ impl Access {
     #[cold]
     fn learn(schema: &OpSchema, op: Op) -> Access {
         let mut lists: [ListAccess; 4] = Default::default();
-        let field = |&(name, kind): &(&str, FieldKind)| match kind {
+        let stored = schema.fields.iter().filter(|(_, kind)| matches!(kind, FieldKind::Stored(..)));
+        let mut slots = op.find_attributes(&Vec::from_iter(stored.map(|(name, _)| *name)));
+        let field = |&(_, kind): &(&str, FieldKind)| match kind {
             FieldKind::Native(..) => FieldAccess::Named,
-            FieldKind::Stored(..) => op.find_attribute(name).map_or(FieldAccess::Named, FieldAccess::Stored),
+            FieldKind::Stored(..) => slots.next().flatten().map_or(FieldAccess::Named, FieldAccess::Stored),
             FieldKind::Listed(part, arity) => {
                 let list = &mut lists[part as usize];
                 let access = FieldAccess::Part { fixed: list.fixed, varying: list.varying };

@@ -2,7 +2,6 @@
 
 mod conversion;
 mod fixpoint;
-mod groups;
 mod retype;
 mod threads;
 mod units;
@@ -29,6 +28,7 @@ pub fn run(job: Job, census: &mut Census) -> bool {
     let (setup, Some(stage)) = (job.setup, job.setup.stage) else { return false };
     job.observer.inspect(|observer| observer.start(setup.tables, stage));
     if stage.driver == Driver::Walk
+        && !setup.settings.verifies_all
         && census.as_ref().is_some_and(|ops| ops.iter().all(|&op| !setup.treatment(op).has_rules))
     {
         return true;
@@ -40,10 +40,14 @@ pub fn run(job: Job, census: &mut Census) -> bool {
         Driver::Conversion => conversion::run,
         Driver::Retype => retype::run,
     };
-    // A verifier only reads, so its rules may look anywhere. A group of `retype` may reach anywhere.
+    // A verifier only reads, so its rules may look anywhere. `retype` shares out its work itself.
     let is_whole = stage.sequential || matches!(stage.driver, Driver::Retype | Driver::Verify);
     let (outside, mut cx) = (Scope { top: setup.anchor, enters_units: is_whole }, Cx::new(job));
     let _listener = setup.context.listen();
+    *census = (stage.driver == Driver::Retype).then(|| retype::census_if_idle(&mut cx)).flatten();
+    if census.is_some() {
+        return true;
+    }
     for round in 0.. {
         let Some(fired) = cx.guarded(|cx| drive(cx, outside, round)) else { break };
         if let Some(rule) = fired.filter(|_| round + 1 == limits::ROUNDS) {
@@ -53,7 +57,7 @@ pub fn run(job: Job, census: &mut Census) -> bool {
         // Under `fixpoint`, a rule on a function may apply once the body has changed.
         if is_whole
             || round > 0 && fired.is_none()
-            || !units::run(drive, round, &mut cx)
+            || !units::run(|cx, unit| drive(cx, unit, round).map(drop), &mut cx)
             || stage.driver != Driver::Fixpoint
         {
             break;
@@ -61,7 +65,6 @@ pub fn run(job: Job, census: &mut Census) -> bool {
         cx.rewriter.symbols.forget_tables();
     }
     tidy(&mut cx);
-    *census = cx.selector.has_seen_all.then(|| std::mem::take(&mut cx.selector.samples));
     report::emit(cx.reporter.findings.drain(..))
 }
 

@@ -1,10 +1,11 @@
 //! Sharing ops out among threads, if MLIR may use several.
 
+use std::mem::take;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use crate::eval::{Cx, Job};
-use crate::mlir::{self, Op};
+use crate::mlir::{self, Block, Op, Trait};
 
 /// A thread takes up to this many ops at once, and gets this many of their parts into the cache together.
 const BATCH: usize = 8;
@@ -16,29 +17,45 @@ pub fn count(job: Job) -> usize {
     if is_sequential { 1 } else { job.setup.context.threads() }
 }
 
-/// Runs `work` on some threads. Each has a `Cx` of its own, and takes runs of the ops in order, with the position of
-/// the first. It gives what they all gave, in no order.
+/// The ops of a symbol table, if none shares a value with another, and only units among them have regions.
+pub fn children_apart(top: Op) -> Option<Vec<Op>> {
+    let children = Vec::from_iter(top.blocks().flat_map(Block::ops));
+    let is_apart =
+        |&op: &Op| op.operand_count() + op.result_count() == 0 && (op.region_count() == 0 || mlir::is_unit(op));
+    let is_table = top.has(Trait::SymbolTable) && top.blocks().all(|block| block.argument_count() == 0);
+    (is_table && children.iter().all(is_apart)).then_some(children)
+}
+
+/// Runs `work` on some threads, each of which takes runs of the ops in order, with the position of the first. It gives
+/// what they all gave, in no order. Findings that `work` leaves behind are dropped.
+///
+/// One thread works in this `Cx`, with all that it has learned. Of several, each has a new one.
 pub fn share<T: Send>(
-    job: Job,
+    cx: &mut Cx,
     ops: &[Op],
     work: impl Fn(&mut Cx, &mut dyn Iterator<Item = (usize, &[Op])>) -> Vec<T> + Sync,
 ) -> Vec<T> {
-    let (threads, next, all) = (count(job).min(ops.len()), AtomicUsize::new(0), Mutex::new(Vec::new()));
+    let (job, threads, next) = (cx.job, count(cx.job).min(ops.len()), AtomicUsize::new(0));
     let batch = (ops.len() / (8 * threads).max(1)).clamp(1, BATCH);
-    let thread = |_number: usize| {
-        let mut take = std::iter::from_fn(|| {
+    let runs = || {
+        std::iter::from_fn(|| {
             let first = next.fetch_add(batch, Ordering::Relaxed);
             Some((first, ops.get(first..)?.chunks(batch).next()?))
-        });
-        let (mut cx, _listener) = (Cx::new(job), job.setup.context.listen());
-        let own = work(&mut cx, &mut take);
-        all.lock().unwrap_or_else(PoisonError::into_inner).extend(own);
+        })
     };
-    match threads {
-        0 => {}
-        1 => thread(0),
-        _ => job.setup.context.in_parallel(threads, thread),
+    if threads < 2 {
+        let (findings, casts) = (take(&mut cx.reporter.findings), take(&mut cx.converter.casts));
+        cx.rewriter.symbols.forget_tables();
+        let all = work(cx, &mut runs());
+        (cx.reporter.findings, cx.converter.casts, cx.rewriter.unit) = (findings, casts, None);
+        return all;
     }
+    let all = Mutex::new(Vec::new());
+    job.setup.context.in_parallel(threads, |_| {
+        let (mut cx, _listener) = (Cx::new(job), job.setup.context.listen());
+        let own = work(&mut cx, &mut runs());
+        all.lock().unwrap_or_else(PoisonError::into_inner).extend(own);
+    });
     all.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
 

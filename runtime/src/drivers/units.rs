@@ -7,11 +7,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::FxHashMap;
 
-use super::{Drive, Round, threads, tidy};
+use super::{threads, tidy};
 use crate::eval::Cx;
 use crate::mlir::{self, Op, Scope};
 use crate::report::Finding;
 use crate::rewrite::symbols::{self, Declaration};
+use crate::value::Done;
 
 /// What rewriting one unit left to be done in order.
 struct Leftover {
@@ -21,17 +22,17 @@ struct Leftover {
 }
 
 /// It is false after a fault.
-pub fn run(drive: Drive, round: Round, outer: &mut Cx) -> bool {
+pub fn run(drive: impl Fn(&mut Cx, Scope) -> Done + Sync, outer: &mut Cx) -> bool {
     let units = mlir::units(outer.setup.anchor);
     let (casts, first_fault) = (hand_over_casts(&units, outer), AtomicUsize::new(usize::MAX));
-    let mut leftovers = threads::share(outer.job, &units, |cx, runs| {
+    let mut leftovers = threads::share(outer, &units, |cx, runs| {
         let mut leftovers = Vec::new();
         for (unit, top) in runs.flat_map(threads::fetched).take_while(|own| own.0 < first_fault.load(Ordering::Relaxed))
         {
             cx.rewriter.unit = Some(top);
             cx.converter.adopt(casts.get(&top).map_or(&[], Vec::as_slice));
             cx.enter_layout(top.blocks().next());
-            if cx.guarded(|cx| drive(cx, Scope { top, enters_units: true }, round)).is_none() {
+            if cx.guarded(|cx| drive(cx, Scope { top, enters_units: true })).is_none() {
                 first_fault.fetch_min(unit, Ordering::Relaxed);
             }
             tidy(cx);

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Round, threads};
 use crate::eval::Cx;
-use crate::mlir::{Block, Op, Scope, Trait, for_each_nested, is_unit};
+use crate::mlir::{Op, Scope, for_each_nested};
 use crate::report::Finding;
 use crate::value::Done;
 
@@ -56,13 +56,10 @@ fn verify_each(cx: &mut Cx, ops: &[Op]) -> Done<usize> {
 
 /// The findings for the ops within another, from several threads. A rule that looks into another function has a fault
 /// there. After any fault this gives nothing, and one thread does all.
-fn verify_apart(cx: &Cx, top: Op) -> Option<Vec<Finding>> {
-    let (children, has_fault) = (Vec::from_iter(top.blocks().flat_map(Block::ops)), AtomicBool::new(false));
-    let are_apart = || children.iter().all(|&op| op.region_count() == 0 || is_unit(op));
-    if threads::count(cx.job).min(children.len()) < 2 || !top.has(Trait::SymbolTable) || !are_apart() {
-        return None;
-    }
-    let mut findings = threads::share(cx.job, &children, |cx, runs| {
+fn verify_apart(cx: &mut Cx, top: Op) -> Option<Vec<Finding>> {
+    let children = (threads::count(cx.job) > 1).then(|| threads::children_apart(top))?.filter(|all| all.len() > 1)?;
+    let has_fault = AtomicBool::new(false);
+    let mut findings = threads::share(cx, &children, |cx, runs| {
         let (mut findings, mut ops) = (Vec::new(), Vec::new());
         for (position, child) in runs.flat_map(threads::fetched).take_while(|_| !has_fault.load(Ordering::Relaxed)) {
             cx.rewriter.unit = Some(child);

@@ -1,13 +1,13 @@
 //! Reading the fields of ops, and building ops, by the tables.
 
-use meliorate_tables::{Arity, Builder, FieldKind, FieldSite, Gives, OpId, Part, Slot};
+use meliorate_tables::{Arity, FieldKind, FieldSite, Gives, OpId, Part, Slot};
 use smallvec::SmallVec;
 
 use super::Cx;
 use super::builtins::{only_result, op_results, op_types, region_blocks};
 use crate::access::Shortcut;
 use crate::mlir::{Attr, Op, Value};
-use crate::rewrite::Prototype;
+use crate::rewrite::RecipeKey;
 use crate::value::{Data, Done, Val, fault};
 
 /// The operand at a position.
@@ -44,15 +44,20 @@ impl Cx<'_> {
     fn build(&mut self, index: usize, arguments: &[Val]) -> Done<Val> {
         let builder = &self.setup.tables.builders[index];
         let prototype = self.rewriter.prepare(index, builder, arguments, &mut self.store)?;
-        let Prototype { is_settled, recipe, .. } = *self.rewriter.prototype(prototype);
-        if let Some(key) = recipe
+        let recipe = *self.rewriter.recipe_key(prototype);
+        if let RecipeKey::At(key) = recipe
             && let Some(result) = self.fuse(key, builder.op, builder.gives)?
         {
             return Ok(result);
         }
         let op = self.rewriter.build(prototype)?;
-        if !is_settled && recipe.is_none() || !builder.sources.is_empty() {
-            self.see_to_built(op, prototype, builder, arguments)?;
+        if let RecipeKey::Unknown = recipe {
+            *self.rewriter.recipe_key(prototype) = self.recipe_key(op);
+        }
+        if op.region_count() > 0
+            && let Some(position) = builder.sources.iter().position(|source| *source == Some(0))
+        {
+            self.rewriter.adopt_regions(arguments[position].to(), op, &mut self.store)?;
         }
         match builder.gives {
             Gives::OneValue => only_result(op, self).map(Val::Value),
@@ -60,20 +65,6 @@ impl Cx<'_> {
             Gives::TheOp => Ok(Val::Op(op)),
             Gives::AllValues => Ok(Val::List(op_results(op, self)?.0)),
         }
-    }
-
-    /// Gives a copy its regions, and lets a prototype find its recipe.
-    #[inline(never)]
-    fn see_to_built(&mut self, op: Op, prototype: usize, builder: &Builder, arguments: &[Val]) -> Done {
-        if op.region_count() == 0 {
-            let treatment = self.selector.treatment(op);
-            if self.recipes.is_on && treatment.has_local_rule {
-                self.rewriter.prototype(prototype).recipe = Some(self.recipes.key(op, builder.op));
-            }
-        } else if let Some(position) = builder.sources.iter().position(|source| *source == Some(0)) {
-            self.rewriter.adopt_regions(arguments[position].to(), op, &mut self.store)?;
-        }
-        Ok(())
     }
 
     fn rebuild(&mut self, builders: &[usize], given: &[Val]) -> Done<Val> {

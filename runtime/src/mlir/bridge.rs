@@ -153,7 +153,7 @@ unsafe extern "C" {
     pub safe fn meliorate_drop_references(op: Op);
     pub fn meliorate_replace(rewriter: MlirRewriterBase, root: Op, created: Slice<Op>, values: Option<&Slice<Value>>);
     pub safe fn meliorate_properties_attribute(op: Op) -> Option<Attr>;
-    pub fn meliorate_offset(like: Op, name: Slice<u8>, is_segment_sizes: bool) -> isize;
+    pub fn meliorate_offsets(like: Op, names: Slice<Slice<u8>>, are_segment_sizes: bool, sink: Sink<isize>);
     pub safe fn meliorate_verify(op: Op, after_regions: bool) -> bool;
     pub safe fn meliorate_lacks_terminator(block: Block) -> bool;
 

@@ -32,8 +32,9 @@ fn class_of(attribute: Attr) -> usize {
 /// The op's properties must be plain bytes, and have room for the words.
 #[inline(always)]
 unsafe fn write(op: Op, position: usize, words: impl IntoIterator<Item = u64>) {
+    let start = op.offsets()[0] + 8 * position;
     // SAFETY: the caller's promise.
-    words.into_iter().fold(op.offsets()[0] + 8 * position, |at, word| (unsafe { set(op.0, at, word) }, at + 8).1);
+    words.into_iter().enumerate().for_each(|(number, word)| unsafe { set(op.0, start + 8 * number, word) });
 }
 
 impl Mould {

@@ -179,21 +179,26 @@ impl Op {
         meliorate_properties_attribute(self)
     }
 
-    /// Where ops of this name store an attribute, which ODS says is no native property.
-    pub(crate) fn find_attribute(self, name: &str) -> Option<AttributeSlot> {
+    /// Where ops of this name store each of some attributes. It ends early if they store none.
+    pub(crate) fn find_attributes(self, names: &[&str]) -> impl Iterator<Item = Option<AttributeSlot>> + use<> {
         // SAFETY: the accessor of an inherent attribute copies a pointer, and does not follow it.
-        usize::try_from(unsafe { meliorate_offset(self, name.into(), false) })
-            .ok()
-            .map(|offset| AttributeSlot(self.name(), offset))
+        let offsets = unsafe { self.find_offsets(names, false) };
+        offsets.into_iter().map(move |offset| Some(AttributeSlot(self.name(), offset?)))
     }
 
     /// Where ops of this name store an array of `count` segment sizes.
     pub(crate) fn find_segments(self, name: &str, count: usize) -> Option<SegmentSlot> {
         _ = self.attribute(name.as_bytes())?.i32_array().filter(|sizes| count > 0 && sizes.len() == count)?;
         // SAFETY: it is an array of sizes, and not empty.
-        usize::try_from(unsafe { meliorate_offset(self, name.into(), true) })
-            .ok()
-            .map(|offset| SegmentSlot(self.name(), offset, count))
+        Some(SegmentSlot(self.name(), unsafe { self.find_offsets(&[name], true) }.pop()??, count))
+    }
+
+    unsafe fn find_offsets(self, names: &[&str], are_segment_sizes: bool) -> Vec<Option<usize>> {
+        let (names, mut offsets) = (Vec::from_iter(names.iter().map(|&name| Slice::from(name))), Vec::new());
+        let mut add = |offset: isize| offsets.push(offset.try_into().ok());
+        // SAFETY: the caller knows what the names stand for.
+        unsafe { meliorate_offsets(self, names[..].into(), are_segment_sizes, Sink::new(&mut add)) };
+        offsets
     }
 
     /// The operands that this branch, or the terminators of this region branch, pass on.

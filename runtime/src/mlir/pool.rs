@@ -25,7 +25,7 @@ unsafe impl Send for Pool {}
 /// By the number of words, for `malloc` or for C++'s `new`.
 pub(super) struct Shelves<const IS_MALLOC: bool, const SIZES: usize> {
     kept: [Vec<NonNull<c_void>>; SIZES],
-    /// A bit for each size that its shelf has lacked.
+    /// A bit for each size that its shelf has lacked, until that is stocked.
     wanted: u64,
     /// What no shelf had room for.
     surplus: Vec<NonNull<c_void>>,
@@ -85,9 +85,11 @@ impl<const IS_MALLOC: bool, const SIZES: usize> Shelves<IS_MALLOC, SIZES> {
     /// all threads free into its heap, and would wait for one another.
     #[inline(never)]
     fn add_surplus(&mut self, memory: NonNull<c_void>, words: usize) {
-        let is_short = |&size: &usize| self.wanted >> size & 1 == 1 && self.kept[size].len() < SHELF / 8;
-        if let Some(size) = (words * 2 / 3..words.min(SIZES)).rfind(is_short) {
-            return self.kept[size].push(memory);
+        if let Some(size) = (self.wanted & !u64::MAX.unbounded_shl(words as u32)).checked_ilog2()
+            && let Some(shelf) = self.kept.get_mut(size as usize).filter(|_| 3 * size as usize >= 2 * words)
+        {
+            self.wanted &= !(u64::from(shelf.len() >= SHELF / 8) << size);
+            return shelf.push(memory);
         }
         self.surplus.push(memory);
         if self.surplus.len().is_multiple_of(SURPLUS)

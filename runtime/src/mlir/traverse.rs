@@ -113,7 +113,7 @@ pub fn any_part_within<E>(tops: &[Op], mut test: impl FnMut(Part) -> Result<bool
         }
         while let Some(block) = blocks.pop() {
             add_block(&mut next_blocks, block.next());
-            block.arguments().for_each(|own| (prefetch(own.0.addr().get()), arguments.push(own)).1);
+            arguments.extend(block.arguments().inspect(|own| prefetch(own.0.addr().get())));
             ops.extend(block.first().inspect(|op| op.prefetch()));
         }
         std::mem::swap(&mut blocks, &mut next_blocks);

@@ -115,20 +115,20 @@ const RECENT: usize = 256;
 /// The tree is asked about this many rules at a time.
 pub const WINDOW: usize = 64;
 
+/// An attribute, and the small integer in it.
+type Number = (Attr, Option<i64>);
+
 /// One thread's memory of treatments.
 pub struct Selector<'a> {
     setup: &'a Setup<'a>,
     /// The latest, each in the one slot that its name leads to.
-    recent: [(Option<Name>, Treatment<'a>); RECENT],
-    all: FxHashMap<Name, Treatment<'a>>,
+    recent: Box<[(Option<Name>, Treatment<'a>); RECENT]>,
+    /// Each with the first op that it was asked about.
+    all: FxHashMap<Name, (Treatment<'a>, Op)>,
     /// The same for the numbers in attributes.
-    numbers: [Option<(Attr, Option<i64>)>; RECENT],
+    numbers: Box<[Option<Number>; RECENT]>,
     /// Whether an op below the anchor may have a data layout of its own.
     pub layouts_vary: bool,
-    /// The first op of each name that it was asked about. Rewrites may have freed them.
-    pub samples: Vec<Op>,
-    /// Whether it was asked about every op below the anchor, and none has changed.
-    pub has_seen_all: bool,
 }
 
 /// Some rules of a plan, from a position on.
@@ -142,12 +142,10 @@ impl<'a> Selector<'a> {
     pub fn new(setup: &'a Setup<'a>) -> Selector<'a> {
         Selector {
             setup,
-            recent: [Default::default(); RECENT],
+            recent: Box::new([Default::default(); RECENT]),
             all: FxHashMap::default(),
-            numbers: [None; RECENT],
+            numbers: Box::new([None; RECENT]),
             layouts_vary: false,
-            samples: Vec::new(),
-            has_seen_all: false,
         }
     }
 
@@ -163,10 +161,14 @@ impl<'a> Selector<'a> {
 
     #[inline(never)]
     fn find_treatment(&mut self, op: Op, slot: usize) {
-        let treatment =
-            *self.all.entry(op.name()).or_insert_with(|| (self.samples.push(op), self.setup.treatment(op)).1);
+        let (treatment, _) = *self.all.entry(op.name()).or_insert_with(|| (self.setup.treatment(op), op));
         self.layouts_vary |= treatment.is_module;
         self.recent[slot] = (Some(op.name()), treatment);
+    }
+
+    /// An op of each name that it was asked about. Rewrites may have freed them.
+    pub fn samples(&self) -> impl Iterator<Item = Op> {
+        self.all.values().map(|(_, op)| *op)
     }
 
     /// The value of a constant op.

@@ -3,7 +3,7 @@
 use meliorate_tables::{Builder, Results, Slot};
 
 use super::Rewriter;
-use super::prototypes::{Model, Prototype, Prototypes, Standing};
+use super::prototypes::{Model, Prototypes, RecipeKey, Standing};
 use crate::mlir::{Attr, Block, Location, Op, Owned, Place, Stamp, Trait, Type, Value};
 use crate::value::keys::{Key, Keyed};
 use crate::value::{Done, Handle, Store, Val, describe, fault, limits};
@@ -99,8 +99,8 @@ impl<'a> Rewriter<'a> {
     }
 
     #[inline(always)]
-    pub fn prototype(&mut self, prototype: usize) -> &mut Prototype {
-        &mut self.prototypes.all[prototype]
+    pub fn recipe_key(&mut self, prototype: usize) -> &mut RecipeKey {
+        &mut self.prototypes.all[prototype].recipe
     }
 
     /// Builds the op that was prepared last.

@@ -19,10 +19,17 @@ type Settings<'a> = SmallVec<[Setting<'a>; 12]>;
 pub struct Prototype {
     pub(super) model: Model,
     pub(super) standing: Standing,
-    pub is_settled: bool,
+    pub(super) is_settled: bool,
     pub(super) is_always_pure: bool,
-    /// For an op that the pass may replace at once, where its recipe is or will be.
-    pub recipe: Option<Key>,
+    pub recipe: RecipeKey,
+}
+
+/// For an op that the pass may replace at once, where its recipe is or will be.
+#[derive(Clone, Copy)]
+pub enum RecipeKey {
+    Unknown,
+    Never,
+    At(Key),
 }
 
 pub(super) enum Model {
@@ -134,8 +141,9 @@ impl<'a> Rewriter<'a> {
         let Prototypes { all, known, families, .. } = &mut self.prototypes;
         let Family { is_settled, is_pure: is_always_pure, .. } =
             *families[builder.op.0].as_deref().expect("it is made");
+        let recipe = if is_settled { RecipeKey::Never } else { RecipeKey::Unknown };
         *known.at(key) = Some(all.len() as u32);
-        push_ahead(all, Prototype { model, standing: Standing::New, is_settled, is_always_pure, recipe: None });
+        push_ahead(all, Prototype { model, standing: Standing::New, is_settled, is_always_pure, recipe });
         Ok(all.len() - 1)
     }
 

@@ -96,7 +96,10 @@ impl<T: Copy> Keyed<T> {
             return new;
         }
         match self.recent.get(slot) {
-            Some(&(from, next, own)) if (from, own) == (key, word) => ((node.word, node.next) = (word, next), next).1,
+            Some(&(from, next, own)) if (from, own) == (key, word) => {
+                (node.word, node.next) = (word, next);
+                next
+            }
             _ => self.find_edge(key, word, slot),
         }
     }

@@ -35,9 +35,10 @@ pub fn value_users(value: Value, cx: &mut Cx) -> Done<List<Op>> {
 
 pub fn match_constant(value: Value, cx: &mut Cx) -> Done<Option<Int>> {
     let Some(constant) = value.definition().and_then(|op| cx.selector.constant(op)) else { return Ok(None) };
-    cx.selector
-        .int(constant)
-        .map_or_else(|| cx.store.int_in(constant.splat().unwrap_or(constant)), |number| Ok(Some(Int::Small(number))))
+    match cx.selector.int(constant) {
+        Some(number) => Ok(Some(Int::Small(number))),
+        None => cx.store.int_in(constant.splat().unwrap_or(constant)),
+    }
 }
 
 #[inline]
@@ -181,6 +182,9 @@ pub fn folded(op: Op, cx: &mut Cx) -> Done<Option<List<(Option<Value>, Option<At
 
 /// The interface takes the op's structure for granted, so a malformed op has no maps.
 pub fn indexing_maps(op: Op, cx: &mut Cx) -> Done<Option<List<AffineMap>>> {
+    if !op.has(Trait::IndexingMaps) {
+        return Ok(None);
+    }
     if cx.setup.is(Driver::Verify) && op.region_count() > 0 {
         cx.rewriter.look_through(op)?;
     }

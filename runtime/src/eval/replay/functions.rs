@@ -54,7 +54,11 @@ impl Recipes {
         for &argument in arguments {
             let keys = &mut self.of_functions.keys;
             key = match argument {
-                Val::Value(value) => (keys.word(key, input_word(&self.inputs, value)), self.inputs.push(value)).0,
+                Val::Value(value) => {
+                    let word = input_word(&self.inputs, value);
+                    self.inputs.push(value);
+                    keys.word(key, word)
+                }
                 Val::List(list) => self.add_list(key, list.items(), room)?,
                 _ => keys.value(key, argument, room)?,
             };

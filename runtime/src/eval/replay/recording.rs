@@ -51,7 +51,9 @@ fn slot_of<T: PartialEq>(all: &[T], wanted: T) -> Option<Slot> {
 
 fn slots_of<T: PartialEq>(all: &[T], wanted: impl ExactSizeIterator<Item = T>, heap: &Heap) -> Option<Run<Slot>> {
     let mut is_whole = true;
-    let slots = heap.run(wanted.map(|own| slot_of(all, own).unwrap_or_else(|| (is_whole = false, 0).1)));
+    let slots = heap.run(
+        wanted.map(|own| slot_of(all, own)).inspect(|own| is_whole &= own.is_some()).map(Option::unwrap_or_default),
+    );
     is_whole.then_some(slots)
 }
 
@@ -67,12 +69,18 @@ impl Recipes {
     pub(super) fn start_recording(&mut self, key: Key, subject: Subject) {
         let own = &mut self.recording;
         (own.key, own.built, own.successors) = (key, 0, 0);
-        (own.values.clear(), own.blocks.clear(), own.inner.clear(), own.steps.clear());
-        let is_started = match subject {
-            Subject::Rule(root) => own.add_root(root, &self.inputs).is_some(),
-            Subject::Function(built) => (own.values.extend(&self.inputs), own.built = built, true).2,
+        own.values.clear();
+        own.blocks.clear();
+        own.inner.clear();
+        own.steps.clear();
+        own.subject = match subject {
+            Subject::Rule(root) => own.add_root(root, &self.inputs).map(|()| subject),
+            Subject::Function(built) => {
+                own.values.extend(&self.inputs);
+                own.built = built;
+                Some(subject)
+            }
         };
-        own.subject = is_started.then_some(subject);
     }
 }
 

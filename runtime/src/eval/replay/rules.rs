@@ -11,14 +11,14 @@ use crate::convert::Values;
 use crate::eval::Cx;
 use crate::mlir::{Op, Value};
 use crate::program::Treatment;
-use crate::rewrite::Rewriter;
+use crate::rewrite::{RecipeKey, Rewriter};
 use crate::value::keys::Key;
 use crate::value::{Done, Handle, Val, fault};
 
 impl Recipes {
     /// It is the same for two plain ops only if their names, attributes, properties and types are.
     #[inline(always)]
-    pub(in crate::eval) fn key(&mut self, op: Op, id: OpId) -> Key {
+    fn key(&mut self, op: Op, id: OpId) -> Key {
         let keys = &mut self.of_rules.keys;
         let start = keys.start(id.0);
         let mut key = keys.attributes(start, op);
@@ -78,7 +78,10 @@ impl<'a> Cx<'a> {
         }
         let recipe = match self.recipes.of_rules.advice(key, id.0) {
             Advice::Follow(recipe) => recipe,
-            Advice::Record => return Ok((self.recipes.start_recording(key, Subject::Rule(op)), false).1),
+            Advice::Record => {
+                self.recipes.start_recording(key, Subject::Rule(op));
+                return Ok(false);
+            }
             Advice::Nothing => return Ok(false),
         };
         // An op that uses its own result, or whose block cannot be cut, is left to the checks of the long way.
@@ -111,6 +114,14 @@ impl<'a> Cx<'a> {
         rewriter.symbols.add(&rewriter.edit.created);
         rewriter.replace_root([].into_iter(), true, |op| converter.forget(op));
         Ok(true)
+    }
+
+    /// For all ops like one that a rule has built.
+    #[inline(never)]
+    pub(in crate::eval) fn recipe_key(&mut self, op: Op) -> RecipeKey {
+        let treatment = self.selector.treatment(op);
+        let id = treatment.id().filter(|_| self.recipes.is_on && treatment.has_local_rule && op.region_count() == 0);
+        id.map_or(RecipeKey::Never, |id| RecipeKey::At(self.recipes.key(op, id)))
     }
 
     /// Whether the rule could not tell that an op which it builds here was replaced at once.

@@ -1,26 +1,75 @@
 //! The `retype` driver: gives new types to whole groups of values, or leaves them as they are.
 //!
-//! Rules build beside the old ops, which stay until the end. So a rule sees the same IR when it
-//! builds as it did when the groups were planned.
+//! Rules build beside the old ops, which stay until all that a rule can see is built. So it sees the same IR then as
+//! it did when the groups were planned.
+
+mod decision;
+mod groups;
+mod scan;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use meliorate_tables::RuleId;
 use rustc_hash::FxHashMap;
 
-use super::groups::{self, Member};
-use super::{Round, threads};
+use self::decision::{Changes, decide};
+use self::groups::{Found, Member, Planner};
+pub use self::scan::census_if_idle;
+use super::{Round, threads, units};
 use crate::eval::Cx;
-use crate::mlir::{Attr, Block, Op, Part, Scope, Trait, Type, Value, any_part_within};
-use crate::value::{Done, fault};
+use crate::mlir::{Op, Scope, Type, Value};
+use crate::value::{Done, Stop, fault};
 
 pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<RuleId>> {
-    // An observer counts the type rules once.
-    if !cx.setup.settings.remarks && cx.job.observer.is_none() && !has_outdated_type(cx, scope) {
-        cx.selector.has_seen_all = true;
-        return Ok(None);
+    let Some((children, found)) = plan_apart(cx, scope.top) else {
+        let found = Planner::new().plan(cx, scope.top, false)?;
+        return decide(cx, &[found])?.iter().try_for_each(|changes| change(cx, changes)).map(|()| None);
+    };
+    let (mut outside, mut inside) = (Changes::default(), FxHashMap::default());
+    for (child, mut own) in children.into_iter().zip(decide(cx, &found)?) {
+        outside.members.extend(own.members.extract_if(.., |member| !matches!(member, Member::Value(_))));
+        outside.rewrites.extend(own.rewrites.extract_if(.., |(op, _)| *op == child));
+        inside.insert(child, own);
     }
-    let changes = groups::plan(cx, scope.top)?;
+    let layouts_vary = found.iter().any(|own| own.layouts_vary);
+    drop(found);
+    let change_unit = |cx: &mut Cx, unit: Scope| {
+        cx.selector.layouts_vary |= layouts_vary;
+        change(cx, &inside[&unit.top])
+    };
+    if !units::run(change_unit, cx) {
+        return Err(Stop::DECLINE);
+    }
+    change(cx, &outside).map(|()| None)
+}
+
+/// The ops of a module with what was found in each, if no rule that builds can leave its function. It is absent too
+/// after a fault, as when a rule that only matches has looked into another function.
+fn plan_apart(cx: &mut Cx, top: Op) -> Option<(Vec<Op>, Vec<Found>)> {
+    let (setup, has_fault) = (cx.setup, AtomicBool::new(false));
+    let is_confined = |rule: &RuleId| setup.tables.rules[*rule].keeps || !setup.tables.rules[*rule].locality.escapes;
+    let mut rules =
+        setup.stage.iter().flat_map(|own| own.plans.iter().flat_map(|own| own.1.rules).chain(own.open_rules));
+    if setup.settings.remarks || setup.settings.verifies_all || cx.job.observer.is_some() || !rules.all(is_confined) {
+        return None;
+    }
+    let children = threads::children_apart(top)?;
+    let mut found = threads::share(cx, &children, |cx, runs| {
+        let (mut planner, mut all) = (Planner::new(), Vec::new());
+        for (position, child) in runs.flat_map(threads::fetched).take_while(|_| !has_fault.load(Ordering::Relaxed)) {
+            cx.rewriter.unit = Some(child);
+            match cx.guarded(|cx| planner.plan(cx, child, true)) {
+                Some(found) => all.push((position, found)),
+                None => has_fault.store(true, Ordering::Relaxed),
+            }
+        }
+        all
+    });
+    found.sort_by_key(|(position, _)| *position);
+    (!has_fault.into_inner()).then(|| (children, found.into_iter().map(|(_, found)| found).collect()))
+}
+
+fn change(cx: &mut Cx, changes: &Changes) -> Done {
     let values = || {
         changes.members.iter().filter_map(|member| if let Member::Value(value) = member { Some(*value) } else { None })
     };
@@ -34,7 +83,7 @@ pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<RuleId>> {
         }
     }
 
-    cx.begin(scope.top);
+    cx.begin(cx.setup.anchor);
     retype_signatures(cx, &changes.members)?;
     let new_types: Vec<Type> = values()
         .map(|value| {
@@ -58,57 +107,7 @@ pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<RuleId>> {
             cx.rewriter.erase(op, |op| _ = cx.converter.casts.remove(op));
         }
     }
-    remove_casts(cx).map(|()| None)
-}
-
-/// Whether a value, a signature or a symbol has a type that would change. It is much quicker to tell than the groups.
-fn has_outdated_type(cx: &mut Cx, scope: Scope) -> bool {
-    let (top, is_outdated) = (scope.top, AtomicBool::new(false));
-    if !top.has(Trait::SymbolTable) || top.blocks().any(|block| block.argument_count() > 0) {
-        return true;
-    }
-    let samples = threads::share(cx.job, &Vec::from_iter(top.blocks().flat_map(Block::ops)), |cx, runs| {
-        // The long way reports a fault.
-        let mut runs = runs.take_while(|_| !is_outdated.load(Ordering::Relaxed));
-        if cx.guarded(|cx| any(&mut runs, |(_, ops)| holds_outdated_type(cx, ops))) != Some(false) {
-            is_outdated.store(true, Ordering::Relaxed);
-        }
-        std::mem::take(&mut cx.selector.samples)
-    });
-    cx.selector.samples = samples;
-    is_outdated.into_inner()
-}
-
-/// The same for some ops of a symbol table.
-fn holds_outdated_type(cx: &mut Cx, ops: &[Op]) -> Done<bool> {
-    cx.begin(cx.setup.anchor);
-    // Some types that stay, each in the slot that it leads to.
-    let mut staying = [None; 64];
-    let mut changes = |ty: Type, cx: &mut Cx| {
-        if staying[ty.identity() as usize / 8 % 64].replace(ty) == Some(ty) { Ok(false) } else { cx.changes(ty) }
-    };
-    let held =
-        ops.iter().filter(|op| op.result_count() == 0).flat_map(|op| op.attributes()).filter_map(Attr::held_type);
-    if any(held, |ty| changes(ty, cx))? {
-        return Ok(true);
-    }
-    let mut test = |part: Part| match part {
-        Part::Argument(argument) => changes(argument.ty(), cx),
-        // An op that may have symbols or a data layout of its own is left to the long way.
-        Part::Op(op) if cx.selector.treatment(op).is_module && op.region_count() > 0 => Ok(true),
-        Part::Op(op) => any(op.results(), |result| changes(result.ty(), cx)),
-    };
-    Ok(any(ops.iter(), |&op| test(Part::Op(op)))? || any_part_within(ops, test)?)
-}
-
-#[inline(always)]
-fn any<T>(items: impl Iterator<Item = T>, mut test: impl FnMut(T) -> Done<bool>) -> Done<bool> {
-    for item in items {
-        if test(item)? {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+    remove_casts(cx)
 }
 
 /// Runs a rule. If it replaces the op, this adds what each result is to become, and is true.

@@ -1,7 +1,6 @@
-//! For `retype`: finds the values that must share a type, and what keeps a group from changing.
+//! Finds the values that must share a type, and what keeps a group from changing.
 
 use meliorate_tables::RuleId;
-use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -20,70 +19,72 @@ pub enum Member {
     Symbol(Op),
 }
 
-type Id = usize;
+pub type Id = usize;
 type Ids = SmallVec<[Id; 4]>;
 
-struct Node {
-    member: Member,
-    ty: Type,
+pub struct Node {
+    pub member: Member,
+    pub ty: Type,
     /// Whether what defines it can give it the new type.
-    is_produced: bool,
+    pub is_produced: bool,
 }
 
-pub struct Groups {
-    nodes: Vec<Node>,
-    sets: UnionFind<Id>,
+/// The groups within one op. They reach into others through signatures and symbols.
+#[derive(Default)]
+pub struct Found {
+    pub nodes: Vec<Node>,
+    /// Nodes that are in one group.
+    pub links: Vec<[Id; 2]>,
+    pub obstacles: Vec<(Id, Op)>,
+    /// The ops that a rule covers, outer ones first, each with the members that it touches.
+    pub covered: Vec<(Op, RuleId, Ids)>,
+    /// As the selector's, which has seen all the ops.
+    pub layouts_vary: bool,
+}
+
+pub struct Planner {
+    found: Found,
     ids: FxHashMap<Member, Id>,
     /// The operands that are passed on, by their op and position.
     forwarded: FxHashSet<(Op, usize)>,
-    obstacles: Vec<(Id, Op)>,
     symbols: Symbols,
     naming: Keyed<bool>,
-    /// The ops that a rule covers, outer ones first, each with the members that it touches.
-    covered: Vec<(Op, RuleId, Ids)>,
 }
 
-/// What is to change.
-pub struct Changes {
-    pub members: Vec<Member>,
-    pub rewrites: Vec<(Op, RuleId)>,
-}
-
-pub fn plan(cx: &mut Cx, top: Op) -> Done<Changes> {
-    let (nodes, ids, forwarded, obstacles, naming, covered) = Default::default();
-    let mut groups = Groups {
-        nodes,
-        sets: UnionFind::new_empty(),
-        ids,
-        forwarded,
-        obstacles,
-        symbols: Symbols::new(),
-        naming,
-        covered,
-    };
-    let mut ops = Vec::new();
-    for_each_nested(top, &mut |op, _| {
-        cx.selector.treatment(op);
-        ops.push(op);
-    });
-    cx.only_matches = true;
-    for op in ops {
-        op.prefetch_followers();
-        cx.begin(op);
-        groups.add_op(cx, op)?;
+impl Planner {
+    pub fn new() -> Planner {
+        let (found, ids, forwarded, naming) = Default::default();
+        Planner { found, ids, forwarded, symbols: Symbols::new(), naming }
     }
-    cx.only_matches = false;
-    groups.decide(cx)
-}
 
-impl Groups {
+    pub fn plan(&mut self, cx: &mut Cx, top: Op, with_top: bool) -> Done<Found> {
+        let mut ops = Vec::with_capacity(64);
+        let mut add = |op: Op, _| {
+            cx.selector.treatment(op);
+            ops.push(op);
+        };
+        if with_top {
+            add(top, 0);
+        }
+        for_each_nested(top, &mut add);
+        (self.ids, self.forwarded) = Default::default();
+        cx.only_matches = true;
+        let outcome = ops.into_iter().try_for_each(|op| {
+            op.prefetch_followers();
+            cx.begin(op);
+            self.add_op(cx, op)
+        });
+        cx.only_matches = false;
+        outcome.map(|()| Found { layouts_vary: cx.selector.layouts_vary, ..std::mem::take(&mut self.found) })
+    }
+
     fn node(&mut self, cx: &mut Cx, member: Member, ty: Type) -> Done<Option<Id>> {
         if !cx.changes(ty)? {
             return Ok(None);
         }
         Ok(Some(*self.ids.entry(member).or_insert_with(|| {
-            self.nodes.push(Node { member, ty, is_produced: false });
-            self.sets.new_set()
+            self.found.nodes.push(Node { member, ty, is_produced: false });
+            self.found.nodes.len() - 1
         })))
     }
 
@@ -118,13 +119,13 @@ impl Groups {
     }
 
     fn unite(&mut self, ids: &[Id]) {
-        ids.windows(2).for_each(|pair| _ = self.sets.union(pair[0], pair[1]));
+        self.found.links.extend(ids.windows(2).map(|pair| [pair[0], pair[1]]));
     }
 
     /// Two things that have one type. If they do not, `op` allows what this does not understand.
     fn pair(&mut self, first: Option<Id>, second: Option<Id>, op: Op) {
         match (first, second) {
-            (Some(first), Some(second)) if self.nodes[first].ty == self.nodes[second].ty => {
+            (Some(first), Some(second)) if self.found.nodes[first].ty == self.found.nodes[second].ty => {
                 self.unite(&[first, second])
             }
             _ => self.block(first.into_iter().chain(second), op),
@@ -132,11 +133,11 @@ impl Groups {
     }
 
     fn block(&mut self, ids: impl IntoIterator<Item = Id>, op: Op) {
-        self.obstacles.extend(ids.into_iter().map(|id| (id, op)));
+        self.found.obstacles.extend(ids.into_iter().map(|id| (id, op)));
     }
 
     fn produce(&mut self, ids: impl IntoIterator<Item = Id>) {
-        ids.into_iter().for_each(|id| self.nodes[id].is_produced = true);
+        ids.into_iter().for_each(|id| self.found.nodes[id].is_produced = true);
     }
 
     fn pass_on(&mut self, cx: &mut Cx, (user, position): (Op, usize), target: Option<Id>) -> Done {
@@ -167,7 +168,7 @@ impl Groups {
         self.add_flows(cx, op)?;
 
         let (mut touched, mut open) = (Ids::from_slice(&defined), Ids::from_slice(&defined));
-        open.retain(|id| !self.nodes[*id].is_produced);
+        open.retain(|id| !self.found.nodes[*id].is_produced);
         for (position, operand) in op.operands().enumerate() {
             let Some(id) = self.value(cx, operand)? else { continue };
             touched.push(id);
@@ -184,7 +185,7 @@ impl Groups {
         match self.covering_rule(cx, op)? {
             Some(rule) => {
                 self.produce(defined);
-                self.covered.push((op, rule, touched));
+                self.found.covered.push((op, rule, touched));
             }
             None => self.block(open, op),
         }
@@ -319,39 +320,5 @@ impl Groups {
             }
         }
         Ok(())
-    }
-
-    fn decide(mut self, cx: &mut Cx) -> Done<Changes> {
-        let mut is_blocked = vec![false; self.nodes.len()];
-        let unproduced =
-            (0..self.nodes.len()).filter(|&id| !self.nodes[id].is_produced).map(|id| (id, cx.setup.anchor));
-        for (id, op) in [self.obstacles.clone(), unproduced.collect()].concat() {
-            if !std::mem::replace(&mut is_blocked[self.sets.find_mut(id)], true) && cx.setup.settings.remarks {
-                let treatment = cx.selector.treatment(op);
-                let (reasons, _) = cx.reasons(op, treatment)?;
-                let reason = if reasons.is_empty() { "no rule covers it".into() } else { reasons.join("; ") };
-                cx.reporter.report(
-                    Severity::Remark,
-                    op,
-                    format!("'{}' keeps a group of `{}` as it is: {reason}", op.name(), self.nodes[id].ty),
-                );
-            }
-        }
-        let changes: Vec<bool> = (0..self.nodes.len()).map(|id| !is_blocked[self.sets.find_mut(id)]).collect();
-        Ok(Changes {
-            members: self
-                .nodes
-                .iter()
-                .zip(&changes)
-                .filter(|(_, changes)| **changes)
-                .map(|(node, _)| node.member)
-                .collect(),
-            rewrites: self
-                .covered
-                .iter()
-                .filter(|(_, _, ids)| ids.iter().any(|&id| changes[id]))
-                .map(|&(op, rule, _)| (op, rule))
-                .collect(),
-        })
     }
 }
