@@ -72,7 +72,8 @@ pub mod __private {
     pub use crate::__record as record;
     pub use crate::api::{compiled, default_pass, offer_dialects, offer_passes, with_code};
     pub use crate::eval::builtins::*;
-    pub use crate::eval::{Argument, Call, Code, Returned, build, call, external, field, operand, rebuild};
+    pub use crate::eval::{Argument, Call, Code, Returned, build, external, field, operand, rebuild};
+    pub use crate::eval::{call, deeper, once, remembered, replayed, shared};
     pub use crate::mlir::Heap;
     pub use crate::mlir::dialects::{LentRegistry, PluginInfo};
 

@@ -63,7 +63,7 @@ fn expand(compilation: &Compilation, inline: Option<&Inline>, fallback: Span) ->
     let inputs = compilation.inputs.iter().map(|path| path.to_string_lossy());
     output.extend(quote!(#(const _: &[u8] = ::core::include_bytes!(#inputs);)*));
     output.extend(match &compilation.program {
-        Some(program) => stacker::grow(limits::COMPILER_STACK, || generate(program)),
+        Some(program) => stacker::grow(limits::COMPILER_STACK, || generate(program, true)),
         None => stubs(compilation),
     });
     output

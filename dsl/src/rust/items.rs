@@ -1,8 +1,11 @@
 //! The items of generated code: functions, records, the builders of ops, and named constants.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
+use meliorate_tables::Protocol;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 
 use super::code::Writer;
 use super::data;
@@ -44,18 +47,29 @@ impl<'a> Generator<'a> {
         Generator { records: records.collect(), program, names, functions, sites, builtins, constants: IndexMap::new() }
     }
 
-    pub fn items(&mut self) -> TokenStream {
-        let program = self.program;
-        let functions = Vec::from_iter(
-            program.functions.iter().enumerate().map(|(index, function)| self.function(index, function)),
-        );
+    pub fn items(&mut self, is_for_macro: bool) -> TokenStream {
+        let (program, mut functions, mut groups) = (self.program, TokenStream::new(), BTreeMap::new());
+        for (index, function) in program.functions.iter().enumerate() {
+            let (code, name) = (self.function(index, function), self.functions[index].to_string());
+            // Rust can find fault only with the call of an `extern fn`, and should name no macro of ours then.
+            match name.chars().next().filter(|_| is_for_macro && !matches!(function.body, Code::Extern(..))) {
+                Some(initial) => groups.entry(initial).or_insert_with(TokenStream::new).extend(code),
+                None => functions.extend(code),
+            }
+        }
+        // All tokens of a macro have one span, so rustc tells their `?`s apart by counting, and one more would make it
+        // check all later functions again. It counts anew in each macro of another name.
+        for (initial, code) in groups {
+            let name = format_ident!("__functions_{initial}");
+            functions.extend(quote!(macro_rules! #name { () => { #code } } #name!();));
+        }
         let sites = program.sites.iter().zip(&self.sites).map(|(site, name)| self.site(name, site));
         let records = program.records.iter().zip(&self.records).map(|(record, (name, fields))| {
             let types = record.fields.iter().map(|(_, repr)| self.ty(repr, &[]));
             quote!(rt::record! { struct #name { #(#fields: #types),* } })
         });
         let constants = self.constants.values().map(|(_, item)| item);
-        quote!(#(#functions)* #(#sites)* #(#records)* #(#constants)*)
+        quote!(#functions #(#sites)* #(#records)* #(#constants)*)
     }
 
     /// The name of a constant with this type and value.
@@ -106,9 +120,14 @@ impl<'a> Generator<'a> {
         let mut code =
             Writer { generator: self, function, generics: &generics, locals: &locals }.result(&function.body);
         for protocol in &function.protocols {
-            let key = parameters.iter().filter(|_| *protocol != meliorate_tables::Protocol::Recursive);
-            let protocol = data(protocol);
-            code = quote!(rt::call(Protocol::#protocol, &[#(rt::pack(#key, cx)),*], cx, |cx| { #code }));
+            let (key, rest) = (quote!(&[#(rt::pack(#parameters, cx)),*]), quote!(cx, |cx| { #code }));
+            code = match *protocol {
+                Protocol::Once(slot) => quote!(rt::once(#slot, #rest)),
+                Protocol::Remembered(own) => quote!(rt::remembered(#own, #key, #rest)),
+                Protocol::Shared(own) => quote!(rt::shared(#own, #key, #rest)),
+                Protocol::Replayed(own, gives_list) => quote!(rt::replayed(#own, #gives_list, #key, #rest)),
+                Protocol::Recursive => quote!(rt::deeper(#rest)),
+            };
         }
         let generics = (!generics.is_empty()).then(|| quote!(<#(#generics: Data),*>));
         quote! {

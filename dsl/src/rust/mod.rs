@@ -4,6 +4,7 @@ mod code;
 mod items;
 mod names;
 
+use meliorate_tables::Tables;
 use proc_macro2::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::quote;
 
@@ -14,16 +15,16 @@ use crate::core::Program;
 /// The Rust source of a program, formatted.
 pub fn to_rust(program: &Program) -> String {
     stacker::grow(limits::COMPILER_STACK, || {
-        prettyplease::unparse(&syn::parse2(generate(program)).expect("generated code is valid Rust"))
+        prettyplease::unparse(&syn::parse2(generate(program, false)).expect("generated code is valid Rust"))
     })
 }
 
-pub fn generate(program: &Program) -> TokenStream {
+pub fn generate(program: &Program, is_for_macro: bool) -> TokenStream {
     let mut generator = Generator::new(program);
-    let (items, tables) = (generator.items(), program.tables.borrow_dependent());
+    let (items, tables) = (generator.items(is_for_macro), program.tables.borrow_dependent());
     let (entries, passes) =
         (&generator.functions[..tables.rules.len()], tables.passes.iter().map(|pass| pass_function(pass.name)));
-    let (tables, library) = (data(tables), Literal::byte_string(&program.library));
+    let (tables, library) = (statics(tables), Literal::byte_string(&program.library));
     quote! {
         /// The compiled rules, from which their passes and rewrite patterns are made.
         #[allow(unused, unreachable_code, nonstandard_style, clippy::all, clippy::pedantic, clippy::nursery)]
@@ -50,6 +51,25 @@ pub fn pass_function(name: &str) -> TokenStream {
         #[allow(dead_code, non_snake_case)]
         pub fn #function() -> ::meliorate::melior::pass::Pass {
             ::meliorate::__private::default_pass(&rules(), #name)
+        }
+    }
+}
+
+/// The tables, with a static for each long list. After an edit, rustc checks only those that have changed.
+fn statics(tables: &Tables) -> TokenStream {
+    let Tables { dialects, own_dialects, forms, ops, traits, builders, enums, rules, passes, options } = tables;
+    let [dialects, own_dialects, forms, traits] = [data(dialects), data(own_dialects), data(forms), data(traits)];
+    let [ops, builders, enums, rules] = [data(ops), data(builders), data(enums), data(rules)];
+    let [passes, options] = [data(passes), data(options)];
+    quote! {
+        static OPS: &[OpSchema] = #ops;
+        static BUILDERS: &[Builder] = #builders;
+        static ENUMS: &[Enum] = #enums;
+        static RULES: &[Rule] = #rules;
+        static PASSES: &[Pass] = #passes;
+        Tables {
+            dialects: #dialects, own_dialects: #own_dialects, forms: #forms, ops: OPS, traits: #traits,
+            builders: BUILDERS, enums: ENUMS, rules: RULES, passes: PASSES, options: #options,
         }
     }
 }

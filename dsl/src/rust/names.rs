@@ -6,7 +6,7 @@ use proc_macro2::{Ident, Span};
 
 /// What generated code uses itself, and the keywords that `syn` takes for identifiers.
 const RESERVED: &str = "cx rt gen rules TABLES Some None Ok Err Option Fn Cx Data Done Stop Val List Map Int Str \
-    Ieee Type Attr Location AffineMap AffineExpr Value Block Op OpId OpSet FieldSite Protocol bool f64 usize";
+    Ieee Type Attr Location AffineMap AffineExpr Value Block Op OpId OpSet FieldSite bool f64 usize";
 
 #[derive(Clone, Copy)]
 pub enum Case {

@@ -48,7 +48,13 @@ pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<usize>> {
         // The ops of two blocks may have moved into one, in any order.
         cx.rewriter.sharing.leave_block();
         cx.rewriter.sharing.is_alone = run.iter().filter(|(_, treatment, _)| treatment.may_share).nth(1).is_none();
-        for &(op, treatment, _) in run {
+        for (position, &(op, treatment, _)) in run.iter().enumerate() {
+            if !scope.enters_units && position % 16 == 0 {
+                crate::mlir::fetch_uses(
+                    run[position..].iter().take(16).map(|own| own.0).filter(|op| op.block().is_some()),
+                    32,
+                );
+            }
             cx.rewriter.sharing.is_on = true;
             conversion.convert(cx, op, treatment, false)?;
             cx.rewriter.sharing.is_on = false;

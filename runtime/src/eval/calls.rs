@@ -6,44 +6,66 @@ use super::Cx;
 use super::replay::replayed;
 use crate::value::{Data, Done, Val, fault, limits};
 
-/// Runs the body of a function, or gives what it gave before.
+/// Runs the body of a function, or gives what it gave before. Generated code calls the protocol's own function.
 #[inline(always)]
-pub fn call<R: Data>(
-    protocol: Protocol,
+pub fn call(protocol: Protocol, arguments: &[Val], cx: &mut Cx, body: impl FnOnce(&mut Cx) -> Done<Val>) -> Done<Val> {
+    match protocol {
+        Protocol::Once(slot) => once(slot, cx, body),
+        Protocol::Remembered(function) => remembered(function, arguments, cx, body),
+        Protocol::Shared(function) => shared(function, arguments, cx, body),
+        Protocol::Replayed(function, gives_list) => replayed(function, gives_list, arguments, cx, body),
+        Protocol::Recursive => deeper(cx, body),
+    }
+}
+
+/// For [`Protocol::Once`].
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn once<R: Data>(slot: usize, cx: &mut Cx, body: impl FnOnce(&mut Cx) -> Done<R>) -> Done<R> {
+    match cx.store.constant(slot) {
+        Some(known) => Ok(known.to()),
+        None => compute(slot, None, cx, body),
+    }
+}
+
+/// For [`Protocol::Remembered`].
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn remembered<R: Data>(
+    function: usize,
     arguments: &[Val],
     cx: &mut Cx,
     body: impl FnOnce(&mut Cx) -> Done<R>,
 ) -> Done<R> {
-    let known = match protocol {
-        Protocol::Once(slot) => cx.store.constant(slot),
-        Protocol::Remembered(function) => cx.store.recall(function, arguments),
-        Protocol::Shared(function) => return shared(function, arguments, cx, body),
-        Protocol::Replayed(function, gives_list) => return replayed(function, gives_list, arguments, cx, body),
-        Protocol::Recursive => return deeper(cx, body),
-    };
-    known.map_or_else(|| compute(protocol, arguments, cx, body), |known| Ok(known.to()))
+    match cx.store.recall(function, arguments) {
+        Some(known) => Ok(known.to()),
+        None => compute(function, Some(arguments), cx, body),
+    }
 }
 
 #[cold]
 #[inline(never)]
 fn compute<R: Data>(
-    protocol: Protocol,
-    arguments: &[Val],
+    number: usize,
+    arguments: Option<&[Val]>,
     cx: &mut Cx,
     body: impl FnOnce(&mut Cx) -> Done<R>,
 ) -> Done<R> {
     cx.store.spend(16)?;
     let result = body(cx)?;
-    match protocol {
-        Protocol::Once(slot) => cx.store.set_constant(slot, result.pack(&cx.store.heap)),
-        Protocol::Remembered(function) => cx.store.remember(function, arguments, result.pack(&cx.store.heap)),
-        Protocol::Shared(_) | Protocol::Replayed(..) | Protocol::Recursive => {}
+    match arguments {
+        None => cx.store.set_constant(number, result.pack(&cx.store.heap)),
+        Some(arguments) => cx.store.remember(number, arguments, result.pack(&cx.store.heap)),
     }
     Ok(result)
 }
 
+/// For [`Protocol::Shared`].
 #[inline]
-fn shared<R: Data>(function: usize, arguments: &[Val], cx: &mut Cx, body: impl FnOnce(&mut Cx) -> Done<R>) -> Done<R> {
+pub fn shared<R: Data>(
+    function: usize,
+    arguments: &[Val],
+    cx: &mut Cx,
+    body: impl FnOnce(&mut Cx) -> Done<R>,
+) -> Done<R> {
     let (block, impure) = (cx.has_matched.then(|| cx.rewriter.sharing_block()).flatten(), cx.rewriter.edit.impure);
     if let Some(value) = block.and_then(|_| cx.rewriter.shared(function, arguments)) {
         return Ok(Val::Value(value).to());
@@ -56,7 +78,7 @@ fn shared<R: Data>(function: usize, arguments: &[Val], cx: &mut Cx, body: impl F
 }
 
 /// Runs code that may recurse, on as much stack as that takes.
-pub(super) fn deeper<'a, R>(cx: &mut Cx<'a>, body: impl FnOnce(&mut Cx<'a>) -> Done<R>) -> Done<R> {
+pub fn deeper<'a, R>(cx: &mut Cx<'a>, body: impl FnOnce(&mut Cx<'a>) -> Done<R>) -> Done<R> {
     if cx.depth >= limits::CALL_DEPTH {
         return fault(format_args!("its calls nest deeper than the limit of {} levels", limits::CALL_DEPTH));
     }

@@ -15,9 +15,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use meliorate_tables::{Driver, RuleId, Tables};
 
-pub use self::calls::call;
+pub use self::calls::{call, deeper, once, remembered, shared};
 pub use self::external::{Argument, Call, Returned, external};
 pub use self::fields::{build, field, operand, rebuild};
+pub use self::replay::replayed;
 use crate::access::Reader;
 use crate::convert::Converter;
 use crate::mlir::{AffineExpr, Block, ExprKind, Op};

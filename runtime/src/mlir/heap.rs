@@ -25,7 +25,7 @@ impl<T> Copy for Run<T> {}
 unsafe impl<T> Send for Run<T> {}
 
 impl Heap {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn run<T: Copy>(&self, mut items: impl ExactSizeIterator<Item = T>) -> Run<T> {
         const { assert!(align_of::<T>() <= 8) };
         let length = items.len();

@@ -132,6 +132,19 @@ pub fn fetch(tops: &[Op], mut count: usize) {
     });
 }
 
+/// Gets the first uses of the arguments of some ops into the cache, in the same way.
+pub fn fetch_uses(tops: impl Iterator<Item = Op>, rounds: usize) {
+    let blocks =
+        Vec::from_iter(tops.filter_map(|top| top.region(0)?.first()).inspect(|own| prefetch(own.0.addr().get() + 48)));
+    let arguments =
+        Vec::from_iter(blocks.iter().flat_map(|own| own.arguments()).inspect(|own| prefetch(own.0.addr().get())));
+    let mut uses = Vec::from_iter(arguments.iter().filter_map(|own| own.newest_use()));
+    for _ in 0..rounds {
+        uses.iter().for_each(|own| prefetch(own.0.addr().get()));
+        uses.retain_mut(|own| own.next().map(|next| *own = next).is_some());
+    }
+}
+
 /// The outermost units within an op, in order.
 pub fn units(top: Op) -> Vec<Op> {
     let mut units = Vec::new();

@@ -158,16 +158,22 @@ impl<'a> Rewriter<'a> {
     /// Starts a rewrite of the root.
     #[inline]
     pub fn start(&mut self) {
+        self.start_unchecked();
+        self.edit.uses.clear();
+        for result in self.root.results() {
+            self.edit.uses.push(result.newest_use());
+        }
+    }
+
+    /// Starts a rewrite whose outcome will not be checked.
+    #[inline(always)]
+    pub fn start_unchecked(&mut self) {
         let (root, edit) = (self.root, &mut self.edit);
         (edit.location, edit.has_unsettled) = (root.location(), false);
         edit.spot = root.block().map(|block| Spot { place: (block, Some(root)), is_near: true, is_isolated: false });
         edit.namesakes.clear();
         edit.created.clear();
         edit.unverified.clear();
-        edit.uses.clear();
-        for result in root.results() {
-            edit.uses.push(result.newest_use());
-        }
         if std::mem::take(&mut edit.has_structure) {
             edit.structure.clear();
         }

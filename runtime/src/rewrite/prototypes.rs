@@ -2,7 +2,7 @@
 //! inferred and the op is verified. Every later one is a copy.
 
 use meliorate_tables::{Absence, Arity, Builder, Codec, OpId, Part, Results, Slot, TypeKind};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Rewriter;
 use super::emit::cannot_build;
@@ -113,21 +113,8 @@ impl<'a> Rewriter<'a> {
             return self.prepare(index, builder, arguments, store);
         }
         store.spend(256)?;
-        let given = builder.slots.iter().zip(arguments).filter(|(slot, _)| matches!(slot, Slot::ResultTypes));
-        let results: SmallVec<[Type; 4]> = match builder.results {
-            Results::Given => given.flat_map(|(_, types)| types.spread()).map(|ty| ty.to()).collect(),
-            Results::LikeOperand(position) => smallvec![self.prototypes.operands[position].ty()],
-            Results::Fixed(ty) => smallvec![or_fault("make a type", self.setup.context.scalar(ty))?],
-            Results::LikeAttribute(field) => {
-                let given = builder.slots.iter().zip(arguments).find(|(slot, _)| **slot == Slot::Attribute(field));
-                match given.and_then(|(_, given)| if let Val::Attr(attribute) = given { attribute.ty() } else { None })
-                {
-                    Some(ty) => smallvec![ty],
-                    None => self.inferred_types(builder, arguments)?.into(),
-                }
-            }
-            Results::Derived | Results::Computed => self.inferred_types(builder, arguments)?.into(),
-        };
+        let mut results = SmallVec::new();
+        self.add_result_types(builder, arguments, &mut results)?;
         let original = builder.slots.iter().position(|slot| matches!(slot, Slot::Original));
         let original = original.map(|position| arguments[position].to::<Op>());
         let stamp = if original.is_none() { self.moulded(builder, arguments, &results)? } else { None };
@@ -145,6 +132,23 @@ impl<'a> Rewriter<'a> {
         *known.at(key) = Some(all.len() as u32);
         push_ahead(all, Prototype { model, standing: Standing::New, is_settled, is_always_pure, recipe });
         Ok(all.len() - 1)
+    }
+
+    fn add_result_types(&mut self, builder: &'a Builder, arguments: &[Val], out: &mut SmallVec<[Type; 4]>) -> Done {
+        let given = |wanted: Slot<'a>| builder.slots.iter().zip(arguments).filter(move |(slot, _)| **slot == wanted);
+        match builder.results {
+            Results::Given => {
+                given(Slot::ResultTypes).flat_map(|(_, own)| own.spread()).for_each(|ty| out.push(ty.to()))
+            }
+            Results::LikeOperand(position) => out.push(self.prototypes.operands[position].ty()),
+            Results::Fixed(ty) => out.push(or_fault("make a type", self.setup.context.scalar(ty))?),
+            Results::LikeAttribute(field) => match given(Slot::Attribute(field)).next() {
+                Some((_, Val::Attr(attribute))) if attribute.ty().is_some() => out.extend(attribute.ty()),
+                _ => out.extend(self.inferred_types(builder, arguments)?),
+            },
+            Results::Derived | Results::Computed => out.extend(self.inferred_types(builder, arguments)?),
+        }
+        Ok(())
     }
 
     /// The stamp for a plain op, if one of its name was made before.

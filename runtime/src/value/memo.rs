@@ -54,7 +54,7 @@ fn slot_of([function, first, second, third]: ShortKey) -> usize {
 }
 
 impl Store {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn recall(&mut self, function: usize, arguments: &[Val]) -> Option<Val> {
         self.recent(function, arguments).or_else(|| self.memo.look_up(function, arguments))
     }
@@ -101,7 +101,7 @@ impl Store {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn constant(&self, slot: usize) -> Option<Val> {
         *self.memo.constants.get(slot)?
     }

@@ -43,7 +43,7 @@ impl Store {
     }
 
     /// Counts work, so that every rule ends.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn spend(&mut self, steps: usize) -> Done {
         self.spent += steps as i64;
         if self.spent > limits::STEPS { exhausted() } else { Ok(()) }
@@ -65,7 +65,7 @@ impl Store {
         self.spend(length + 1)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn list<T: Data>(&mut self, items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>) -> Done<List<T>> {
         let items = items.into_iter();
         self.require_length(items.len())?;

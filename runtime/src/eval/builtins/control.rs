@@ -4,17 +4,17 @@ use super::*;
 use crate::mlir::Heap;
 use crate::value::Stop;
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn pack<T: Data>(value: T, cx: &Cx) -> Val {
     value.pack(&cx.store.heap)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn unpack<T: Data>(value: Val) -> T {
     T::unpack(value)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn cast<F: Data, T: Data>(value: F, cx: &Cx) -> T {
     pack(value, cx).to()
 }
@@ -89,7 +89,7 @@ pub fn option<T: Data>(index: usize, cx: &Cx) -> T {
     cx.options[index].to()
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn equal<T: Data>(left: T, right: T, cx: &mut Cx) -> Done<bool> {
     cx.store.is_equal(pack(left, cx), pack(right, cx))
 }

@@ -21,7 +21,7 @@ enum Operator {
 
 macro_rules! operators {
     ($($name:ident: $operator:expr, $small:expr;)*) => {$(
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         pub fn $name<T: Data>(left: T, right: T, cx: &mut Cx) -> Done<T> {
             let (left, right) = (pack(left, cx), pack(right, cx));
             let small: fn(i64, i64) -> Option<i64> = $small;
@@ -113,7 +113,7 @@ fn wide(operator: Operator, left: BigInt, right: BigInt, cx: &mut Cx) -> Done<In
 
 macro_rules! comparisons {
     ($($name:ident: $orderings:pat),*) => {$(
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         pub fn $name<T: Data>(left: T, right: T, cx: &mut Cx) -> Done<bool> {
             let ordering = match (pack(left, cx), pack(right, cx)) {
                 (Val::Int(left), Val::Int(right)) => Some(left.cmp(&right)),

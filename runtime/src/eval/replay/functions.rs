@@ -27,7 +27,7 @@ struct Before {
 }
 
 /// Runs the body of a function that gives one value or a list of them, or follows its recipe.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn replayed<R: Data>(
     function: usize,
     gives_list: bool,

@@ -98,7 +98,7 @@ impl<'a> Cx<'a> {
             self.recipes.blocks[slot] = Some(Handle(block));
         }
         (self.rule, self.has_matched) = (recipe.rule, true);
-        self.rewriter.start();
+        self.rewriter.start_unchecked();
         self.recipes.put(0, op.operands());
         self.follow(recipe.steps)?;
         let Cx { recipes, converter, rewriter, .. } = self;
