@@ -5,14 +5,20 @@
 
 extern "C" {
 
-// A type, given as a type attribute, or any other attribute. No flag of the command line changes the text.
-void meliorate_print(Attribute attribute, Sink<StringRef> sink) {
+// No flag of the command line changes what it prints.
+AsmState *meliorate_printer_new(MLIRContext *context) {
   OpPrintingFlags flags;
   flags.elideLargeElementsAttrs(INT64_MAX).printLargeElementsAttrWithHex(-1).enableDebugInfo(false).useLocalScope();
-  AsmState state(attribute.getContext(), flags);
+  return new AsmState(context, flags);
+}
+
+void meliorate_printer_free(AsmState *printer) { delete printer; }
+
+// A type, given as a type attribute, or any other attribute.
+void meliorate_print(AsmState *printer, Attribute attribute, Sink<StringRef> sink) {
   std::string text;
   llvm::raw_string_ostream out(text);
-  attribute.print(out, state);
+  attribute.print(out, *printer);
   sink(text);
 }
 

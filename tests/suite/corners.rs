@@ -234,3 +234,11 @@ fn the_context_is_ready_for_meliors_builders() {
     let one = IntegerAttribute::new(Type::index(&context), 1);
     assert!(meliorate::melior::dialect::arith::constant(&context, one.into(), Location::unknown(&context)).verify());
 }
+
+#[test]
+fn the_text_of_an_attribute_does_not_depend_on_those_printed_before() {
+    let text = r#"pass "tell" = verify { verify tells: op let some(own) = attribute(op, "own") => error(op, "it has {own}"); }"#;
+    let program = join((0..3).map(|n| format!("\"my.op\"() {{own = distinct[{n}]<unit>}} : () -> ()")), "\n");
+    let errors = try_apply(&[rules(text)], "--tell", &program).unwrap_err();
+    assert_eq!(errors.matches("it has distinct[0]<>").count(), 3, "{errors}");
+}

@@ -93,7 +93,7 @@ fn retyping_function_by_function_changes_nothing() {
             "{{ \"my.use\"(%buffer) : ({}) -> ()\nreturn %buffer",
             case.split(['(', ')']).nth(1).unwrap().trim_start_matches("%buffer: ")
         );
-        if n % 3 == 0 { case.replace("{ return %buffer", &obstacle) } else { case }.replace("LAYOUT", &layout)
+        if n.is_multiple_of(3) { case.replace("{ return %buffer", &obstacle) } else { case }.replace("LAYOUT", &layout)
     };
     let program = join((0..60).map(case), "\n");
     let output = assert_plain(&[meliorate_patterns::normalize_layouts::rules()], "normalize-layouts", "", &program);

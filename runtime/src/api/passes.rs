@@ -120,7 +120,7 @@ impl PassCode for RulePass {
         let outer_table = memory.lock().unwrap_or_else(PoisonError::into_inner).visit(op);
         let (mut setup, mut census) = (Setup::new(code.tables(), None, op, settings), None);
         self.own().stages.iter().all(|stage| {
-            setup.stage = Some(stage);
+            setup.enter(stage);
             let job =
                 Job { setup: &setup, code: &**code, observer: observer.as_ref(), outer_table: outer_table.as_ref() };
             drivers::run(job, &mut census)

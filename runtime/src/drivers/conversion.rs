@@ -5,9 +5,12 @@ use smallvec::SmallVec;
 use super::Round;
 use super::fixpoint::Budget;
 use crate::eval::Cx;
-use crate::mlir::{Op, Scope, Severity, Visitor};
+use crate::mlir::{Op, Scope, Severity, Visitor, fetch_uses};
 use crate::program::Treatment;
 use crate::value::Done;
+
+/// The rule for a function replaces its arguments. Their uses are fetched for this many functions at once.
+const FETCHED: usize = 16;
 
 /// An op to see to, and whether it is in the block of the entry before it.
 type Entry<'a> = (Op, Treatment<'a>, bool);
@@ -49,11 +52,8 @@ pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<usize>> {
         cx.rewriter.sharing.leave_block();
         cx.rewriter.sharing.is_alone = run.iter().filter(|(_, treatment, _)| treatment.may_share).nth(1).is_none();
         for (position, &(op, treatment, _)) in run.iter().enumerate() {
-            if !scope.enters_units && position % 16 == 0 {
-                crate::mlir::fetch_uses(
-                    run[position..].iter().take(16).map(|own| own.0).filter(|op| op.block().is_some()),
-                    32,
-                );
+            if !scope.enters_units && position % FETCHED == 0 {
+                fetch_uses(run[position..].iter().take(FETCHED).map(|entry| entry.0).filter(|op| op.block().is_some()));
             }
             cx.rewriter.sharing.is_on = true;
             conversion.convert(cx, op, treatment, false)?;

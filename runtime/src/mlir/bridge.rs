@@ -166,7 +166,9 @@ unsafe extern "C" {
     pub safe fn meliorate_trait_id(name: Slice<u8>) -> TraitId;
     pub safe fn meliorate_has_trait_id(op: Op, wanted: TraitId) -> bool;
     pub safe fn meliorate_has_expected_bit_fields() -> bool;
-    pub safe fn meliorate_print(attribute: Attr, sink: Sink<Slice<u8>>);
+    pub safe fn meliorate_printer_new(context: Context) -> *mut c_void;
+    pub fn meliorate_printer_free(printer: *mut c_void);
+    pub fn meliorate_print(printer: *mut c_void, attribute: Attr, sink: Sink<Slice<u8>>);
     pub safe fn meliorate_parts(whole: Attr, sink: Sink<Attr>);
     pub safe fn meliorate_is_unprintable(attribute: Attr) -> bool;
     pub fn meliorate_replace_parts(whole: Attr, from: Slice<Attr>, to: &Slice<Attr>) -> Attr;

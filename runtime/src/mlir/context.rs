@@ -15,6 +15,34 @@ thread_local! {
     static LISTENS_TO: Cell<Option<Context>> = const { Cell::new(None) };
     /// During an attempt, its first error if it has had one.
     static CAUGHT: Cell<Option<Option<String>>> = const { Cell::new(None) };
+    /// It is kept only while a listener lives, since its context then does too.
+    static PRINTER: Cell<Option<Printer>> = const { Cell::new(None) };
+}
+
+/// Making one takes many times as long as printing a type, since it goes through all dialects.
+struct Printer(Context, *mut c_void);
+
+impl Drop for Printer {
+    fn drop(&mut self) {
+        // SAFETY: it is ours.
+        unsafe { meliorate_printer_free(self.1) }
+    }
+}
+
+impl std::fmt::Display for Attr {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let (context, mut text) = (self.context(), String::new());
+        let kept = PRINTER.take().filter(|printer| printer.0 == context);
+        let printer = kept.unwrap_or_else(|| Printer(context, meliorate_printer_new(context)));
+        let mut write = |own: Slice<u8>| text = String::from_utf8_lossy(own.get()).into_owned();
+        // SAFETY: the printer is of the attribute's context.
+        unsafe { meliorate_print(printer.1, *self, Sink::new(&mut write)) };
+        // A printer numbers the distinct attributes that it has met.
+        if LISTENS_TO.get() == Some(context) && !text.contains("distinct[") {
+            PRINTER.set(Some(printer));
+        }
+        out.write_str(&text)
+    }
 }
 
 /// A handler that takes the diagnostics of attempts, and passes on all others.
@@ -27,6 +55,7 @@ pub struct Listener {
 impl Drop for Listener {
     fn drop(&mut self) {
         LISTENS_TO.set(self.outer);
+        PRINTER.set(None);
         // SAFETY: the context is live, and has the handler.
         unsafe { c::mlirContextDetachDiagnosticHandler(self.context.to_c(), self.handler) }
     }

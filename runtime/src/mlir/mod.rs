@@ -36,6 +36,7 @@ mod composites;
 mod context;
 pub mod dialects;
 mod direct;
+mod fetching;
 mod heap;
 mod interop;
 mod moulds;
@@ -57,6 +58,7 @@ pub(crate) use self::affine::{Binary, ExprKind};
 pub(crate) use self::bridge::{Description, Folded, Layout, Setting, Severity};
 pub(crate) use self::context::parse_unverified;
 pub(crate) use self::direct::{assert_layout, push_ahead};
+pub(crate) use self::fetching::*;
 pub use self::heap::{Heap, Run};
 pub(crate) use self::interop::{PatternRewriter, rewrite_pattern};
 pub(crate) use self::moulds::Mould;
@@ -220,15 +222,6 @@ macro_rules! display {
 }
 
 display!(AffineExpr = mlirAffineExprPrint, AffineMap = mlirAffineMapPrint);
-
-impl std::fmt::Display for Attr {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let mut result = Ok(());
-        let mut write = |text: bridge::Slice<u8>| result = out.write_str(&String::from_utf8_lossy(text.get()));
-        bridge::meliorate_print(*self, bridge::Sink::new(&mut write));
-        result
-    }
-}
 
 impl std::fmt::Display for Type {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {

@@ -53,12 +53,12 @@ impl<'a> Setup<'a> {
             Some(rest) => rest.is_empty() || rest[0] == b'.' && !listed.contains('.'),
             None => false,
         };
-        let plan = self.stage.zip(id).and_then(|(stage, id)| stage.plans.iter().find(|(roots, _)| roots.contains(&id)));
+        let plan = id.and_then(|id| *self.plans.get(id.0)?);
         let may_match = |&rule: &RuleId| self.may_match(rule, op);
         let is_plain = self.is_plain(op);
-        let replayable = || self.replayable(plan.map_or(&[], |(_, plan)| plan.rules), op);
+        let replayable = || self.replayable(plan.map_or(&[], |plan| plan.rules), op);
         Treatment {
-            plan: plan.map(|(_, plan)| plan),
+            plan,
             id: id.map(|id| id.0 as u32),
             has_rules: plan.is_some() || self.stage.is_some_and(|stage| stage.open_rules.iter().any(may_match)),
             is_illegal: self.stage.is_some_and(|stage| {
@@ -74,12 +74,9 @@ impl<'a> Setup<'a> {
                 && ![Trait::Terminator, Trait::Symbol].into_iter().any(|own| op.has(own)),
             has_local_rule: is_plain && replayable().next().is_some(),
             shares: replayable().all(|rule| self.tables.rules[rule].locality.shares),
-            may_share: (plan
-                .map(|(_, plan)| plan.rules)
-                .or(self.stage.map(|stage| stage.open_rules))
-                .unwrap_or_default())
-            .iter()
-            .any(|&rule| self.tables.rules[rule].locality.shares && may_match(&rule)),
+            may_share: (plan.map(|plan| plan.rules).or(self.stage.map(|stage| stage.open_rules)).unwrap_or_default())
+                .iter()
+                .any(|&rule| self.tables.rules[rule].locality.shares && may_match(&rule)),
             is_module: op.has(Trait::DataLayout) || op.has(Trait::SymbolTable),
         }
     }

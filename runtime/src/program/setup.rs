@@ -1,6 +1,6 @@
 //! What all threads share while one stage of a pass runs.
 
-use meliorate_tables::{Driver, OpId, OpSet, Stage, Tables};
+use meliorate_tables::{Driver, OpId, OpSet, Plan, Stage, Tables};
 use rustc_hash::FxHashMap;
 
 use super::options::OptionValue;
@@ -35,6 +35,8 @@ pub struct Setup<'a> {
     pub no_attributes: Option<Attr>,
     ids: FxHashMap<Name, OpId>,
     traits: Vec<TraitId>,
+    /// The stage's plan for each op of the tables.
+    pub(super) plans: Vec<Option<&'a Plan<'a>>>,
 }
 
 impl<'a> Setup<'a> {
@@ -46,7 +48,18 @@ impl<'a> Setup<'a> {
         let traits = tables.traits.iter().map(|name| TraitId::named(name)).collect();
         let cast_name = context.name("builtin.unrealized_conversion_cast");
         let no_attributes = context.dictionary(std::iter::empty::<(&str, Attr)>());
-        Setup { tables, stage, settings, context, anchor, names, cast_name, no_attributes, ids, traits }
+        let plans = Vec::new();
+        let mut setup =
+            Setup { tables, stage, settings, context, anchor, names, cast_name, no_attributes, ids, traits, plans };
+        stage.inspect(|stage| setup.enter(stage));
+        setup
+    }
+
+    pub fn enter(&mut self, stage: &'a Stage<'a>) {
+        (self.stage, self.plans) = (Some(stage), vec![None; self.tables.ops.len()]);
+        for (roots, plan) in stage.plans {
+            roots.iter().for_each(|id| self.plans[id.0] = Some(plan));
+        }
     }
 
     #[inline]
