@@ -79,7 +79,7 @@ pub mod __private {
 
     /// The types of the language.
     pub mod types {
-        pub use meliorate_tables::{FieldSite, OpId, OpSet, Protocol};
+        pub use meliorate_tables::{FieldSite, OpId, OpSet};
 
         pub use crate::eval::Cx;
         pub use crate::mlir::{AffineExpr, AffineMap, Attr, Ieee, Location, Op, Type, Value};

@@ -7,12 +7,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use meliorate::__private::types::{Cx, Done, Protocol, Val};
+use meliorate::__private::types::{Cx, Done, Val};
 use meliorate::__private::{self as rt, Code};
 use meliorate::Rules;
 use meliorate_dsl::Compilation;
 use meliorate_dsl::core::{Branch, Function, Label, OwnedTables, Program};
-use meliorate_tables::{RuleId, Tables};
+use meliorate_tables::{Protocol, RuleId, Tables};
 use smallvec::{SmallVec, smallvec};
 
 use self::steps::Translator;

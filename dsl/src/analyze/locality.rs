@@ -75,7 +75,6 @@ impl Analysis {
         };
         effects(id).contains(Effects::EMITS)
             && !effects(id).intersects(ANYTHING | Effects::SHARES)
-            && !function.is_shared
             && (function.result == Ty::Value || function.result == Ty::List(Ty::Value.into()))
             && !function.parameters.iter().any(|(_, ty)| program.holds(ty, has_no_key))
             && Node::all([Node::Expr(body)]).map(weight).sum::<usize>() >= WORTH_REPLAYING

@@ -41,7 +41,8 @@ impl Rules {
         Rules { observer: Some(observer.clone()), ..self.clone() }
     }
 
-    /// These rules, with every op that they build verified at once, and not only the first of each kind. It is for tests.
+    /// These rules, with every op that they build verified at once, and not only the first of each kind. They take
+    /// none of the runtime's shortcuts. It is for tests.
     pub fn verifying(&self) -> Rules {
         Rules { verifies_all: true, ..self.clone() }
     }

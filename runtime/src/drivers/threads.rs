@@ -1,11 +1,12 @@
 //! Sharing ops out among threads, if MLIR may use several.
 
 use std::mem::take;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use crate::eval::{Cx, Job};
 use crate::mlir::{self, Block, Op, Trait};
+use crate::value::Done;
 
 /// A thread takes up to this many ops at once, and gets this many of their parts into the cache together.
 const BATCH: usize = 8;
@@ -57,6 +58,29 @@ pub fn share<T: Send>(
         all.lock().unwrap_or_else(PoisonError::into_inner).extend(own);
     });
     all.into_inner().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// What `work` gives for each op, in order, with rules confined to that op. It is absent after any fault.
+pub fn map_confined<S, T: Send>(
+    cx: &mut Cx,
+    ops: &[Op],
+    state: impl Fn() -> S + Sync,
+    work: impl Fn(&mut Cx, &mut S, Op) -> Done<T> + Sync,
+) -> Option<Vec<T>> {
+    let has_fault = AtomicBool::new(false);
+    let mut all = share(cx, ops, |cx, runs| {
+        let (mut state, mut own) = (state(), Vec::new());
+        for (position, op) in runs.flat_map(fetched).take_while(|_| !has_fault.load(Ordering::Relaxed)) {
+            cx.rewriter.unit = Some(op);
+            match cx.guarded(|cx| work(cx, &mut state, op)) {
+                Some(result) => own.push((position, result)),
+                None => has_fault.store(true, Ordering::Relaxed),
+            }
+        }
+        own
+    });
+    all.sort_by_key(|(position, _)| *position);
+    (!has_fault.into_inner()).then(|| all.into_iter().map(|(_, result)| result).collect())
 }
 
 /// Each op of a run with its position, once what is in them is in the cache.

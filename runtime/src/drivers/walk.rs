@@ -1,12 +1,10 @@
 //! The drivers that come to each op once: `walk` and `verify`.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use super::{Round, threads};
 use crate::eval::Cx;
 use crate::mlir::{Op, Scope, for_each_nested};
 use crate::report::Finding;
-use crate::value::Done;
+use crate::value::{Done, Stop};
 
 /// Inner ops go first, so that a rule which copies a region copies it rewritten.
 pub fn rewrite(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<usize>> {
@@ -58,21 +56,11 @@ fn verify_each(cx: &mut Cx, ops: &[Op]) -> Done<usize> {
 /// there. After any fault this gives nothing, and one thread does all.
 fn verify_apart(cx: &mut Cx, top: Op) -> Option<Vec<Finding>> {
     let children = (threads::count(cx.job) > 1).then(|| threads::children_apart(top))?.filter(|all| all.len() > 1)?;
-    let has_fault = AtomicBool::new(false);
-    let mut findings = threads::share(cx, &children, |cx, runs| {
-        let (mut findings, mut ops) = (Vec::new(), Vec::new());
-        for (position, child) in runs.flat_map(threads::fetched).take_while(|_| !has_fault.load(Ordering::Relaxed)) {
-            cx.rewriter.unit = Some(child);
-            ops.push(child);
-            for_each_nested(child, &mut |op, _| ops.push(op));
-            if cx.guarded(|cx| verify_each(cx, &ops)) != Some(0) {
-                has_fault.store(true, Ordering::Relaxed);
-            }
-            findings.extend(cx.reporter.findings.drain(..).map(|finding| (position, finding)));
-            ops.clear();
-        }
-        findings
-    });
-    findings.sort_by_key(|(position, _)| *position);
-    (!has_fault.into_inner()).then(|| findings.into_iter().map(|(_, finding)| finding).collect())
+    let findings = threads::map_confined(cx, &children, Vec::new, |cx, ops, child| {
+        ops.clear();
+        ops.push(child);
+        for_each_nested(child, &mut |op, _| ops.push(op));
+        if verify_each(cx, ops)? == 0 { Ok(std::mem::take(&mut cx.reporter.findings)) } else { Err(Stop::DECLINE) }
+    })?;
+    Some(findings.into_iter().flatten().collect())
 }

@@ -142,10 +142,15 @@ impl<'a> Rewriter<'a> {
             }
             Results::LikeOperand(position) => out.push(self.prototypes.operands[position].ty()),
             Results::Fixed(ty) => out.push(or_fault("make a type", self.setup.context.scalar(ty))?),
-            Results::LikeAttribute(field) => match given(Slot::Attribute(field)).next() {
-                Some((_, Val::Attr(attribute))) if attribute.ty().is_some() => out.extend(attribute.ty()),
-                _ => out.extend(self.inferred_types(builder, arguments)?),
-            },
+            Results::LikeAttribute(field) => {
+                if let Some((_, Val::Attr(attribute))) = given(Slot::Attribute(field)).next()
+                    && let Some(ty) = attribute.ty()
+                {
+                    out.push(ty);
+                } else {
+                    out.extend(self.inferred_types(builder, arguments)?);
+                }
+            }
             Results::Derived | Results::Computed => out.extend(self.inferred_types(builder, arguments)?),
         }
         Ok(())

@@ -7,8 +7,6 @@ mod decision;
 mod groups;
 mod scan;
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use meliorate_tables::RuleId;
 use rustc_hash::FxHashMap;
 
@@ -46,7 +44,7 @@ pub fn run(cx: &mut Cx, scope: Scope, _: Round) -> Done<Option<RuleId>> {
 /// The ops of a module with what was found in each, if no rule that builds can leave its function. It is absent too
 /// after a fault, as when a rule that only matches has looked into another function.
 fn plan_apart(cx: &mut Cx, top: Op) -> Option<(Vec<Op>, Vec<Found>)> {
-    let (setup, has_fault) = (cx.setup, AtomicBool::new(false));
+    let setup = cx.setup;
     let is_confined = |rule: &RuleId| setup.tables.rules[*rule].keeps || !setup.tables.rules[*rule].locality.escapes;
     let mut rules =
         setup.stage.iter().flat_map(|own| own.plans.iter().flat_map(|own| own.1.rules).chain(own.open_rules));
@@ -54,19 +52,8 @@ fn plan_apart(cx: &mut Cx, top: Op) -> Option<(Vec<Op>, Vec<Found>)> {
         return None;
     }
     let children = threads::children_apart(top)?;
-    let mut found = threads::share(cx, &children, |cx, runs| {
-        let (mut planner, mut all) = (Planner::new(), Vec::new());
-        for (position, child) in runs.flat_map(threads::fetched).take_while(|_| !has_fault.load(Ordering::Relaxed)) {
-            cx.rewriter.unit = Some(child);
-            match cx.guarded(|cx| planner.plan(cx, child, true)) {
-                Some(found) => all.push((position, found)),
-                None => has_fault.store(true, Ordering::Relaxed),
-            }
-        }
-        all
-    });
-    found.sort_by_key(|(position, _)| *position);
-    (!has_fault.into_inner()).then(|| (children, found.into_iter().map(|(_, found)| found).collect()))
+    let found = threads::map_confined(cx, &children, Planner::new, |cx, planner, child| planner.plan(cx, child, true))?;
+    Some((children, found))
 }
 
 fn change(cx: &mut Cx, changes: &Changes) -> Done {
